@@ -2,14 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from agentlab.capability.categories import DIMENSIONS
-from agentlab.capability.challenge import Challenge
+from agentlab.challenges.categories import DIMENSIONS
+from agentlab.challenges.challenge import Challenge
 from agentlab.core.lazy import exports
 
 if TYPE_CHECKING:
     from agentlab.capability.auditing import audit
-    from agentlab.capability.baselines import DEFECTS
     from agentlab.capability.capability_suite import CapabilitySuite
+    from agentlab.challenges.baselines import DEFECTS
 
     suite = CapabilitySuite
 
@@ -20,7 +20,7 @@ __getattr__, __dir__ = exports(
     __name__,
     {
         ".auditing": "audit",
-        ".baselines": "DEFECTS",
+        "agentlab.challenges.baselines": "DEFECTS",
         ".capability_suite": "CapabilitySuite suite=CapabilitySuite",
     },
 )

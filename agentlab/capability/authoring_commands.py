@@ -14,10 +14,10 @@ from typing import Any
 import click
 
 from agentlab import capability
-from agentlab.capability.auditing import PROBES, Audit, audit_each
-from agentlab.capability.categories import DIFFICULTIES
-from agentlab.capability.challenge import METADATA
 from agentlab.capability.list_command import selection
+from agentlab.challenges.auditing import PROBES, Audit, audit_each
+from agentlab.challenges.categories import DIFFICULTIES
+from agentlab.challenges.challenge import METADATA
 from agentlab.core.errors import InputError, choose
 from agentlab.core.paths import bundled
 from agentlab.core.trees import copy_tree

@@ -12,9 +12,9 @@ from agentlab import api, run_command
 from agentlab.analysis import Results
 from agentlab.capability import Challenge, manual
 from agentlab.capability.capability_suite import CapabilitySuite
-from agentlab.capability.corpus import Corpus
 from agentlab.capability.list_command import selection
 from agentlab.capability.view import CapabilityView
+from agentlab.challenges.corpus import Corpus
 from agentlab.core.errors import AgentlabError
 from agentlab.core.records import Limits
 from agentlab.report.view import View

@@ -5,8 +5,8 @@ import tempfile
 from pathlib import Path
 
 from agentlab.capability import manual
-from agentlab.capability.challenge import Challenge
-from agentlab.capability.corpus import Corpus
+from agentlab.challenges.challenge import Challenge
+from agentlab.challenges.corpus import Corpus
 from agentlab.core.errors import AgentlabError
 from agentlab.report.diffs import Files, compare, read
 from agentlab.report.markup import Html, join, note

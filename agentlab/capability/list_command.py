@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from agentlab.capability.challenge import METADATA, Challenge
-from agentlab.capability.corpus import Corpus
+from agentlab.challenges.challenge import METADATA, Challenge
+from agentlab.challenges.corpus import Corpus
 from agentlab.core.config import read_yaml
 from agentlab.terminal import options, printable
 

@@ -8,11 +8,11 @@ import threading
 from collections.abc import Sequence
 from pathlib import Path
 
-from agentlab.capability.challenge import Challenge
-from agentlab.capability.gather import RECORD, gather
-from agentlab.capability.grading import grade
-from agentlab.capability.instance import Instance
-from agentlab.capability.standalone import standalone_trial
+from agentlab.challenges.challenge import Challenge
+from agentlab.challenges.gather import RECORD, gather
+from agentlab.challenges.grading import grade
+from agentlab.challenges.instance import Instance
+from agentlab.challenges.standalone import standalone_trial
 from agentlab.core.errors import InputError
 from agentlab.core.files import read_json
 from agentlab.core.paths import bundled

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from statistics import fmean
 from typing import Any
 
-from agentlab.capability.categories import DIMENSIONS
+from agentlab.challenges.categories import DIMENSIONS
 from agentlab.core.records import Status
 from agentlab.report.formatting import check_name
 from agentlab.runner.log import Row

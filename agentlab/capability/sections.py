@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from agentlab.analysis import Results
-from agentlab.capability.baselines import DEFECTS
+from agentlab.challenges.baselines import DEFECTS
 from agentlab.report.blocks import Section
 from agentlab.report.formatting import number, some
 from agentlab.report.markup import details, table

@@ -16,7 +16,7 @@ from agentlab.analysis import Results, interval
 from agentlab.analysis.formatting import rounded
 from agentlab.capability import DIMENSIONS, diffs, manual, scorecard
 from agentlab.capability.capability_suite import CapabilitySuite
-from agentlab.capability.corpus import Corpus
+from agentlab.challenges.corpus import Corpus
 from agentlab.core.errors import AgentlabError, InputError
 from agentlab.core.records import FINISHED, Status
 from agentlab.report.lab_hints import LabField, LabHints

@@ -77,7 +77,7 @@ def test_readable_tools_stashed_notes_and_static_answers_are_found(tmp_path):
 def test_the_search_probe_finds_tests_that_are_not_hidden(new, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(new.parent))
     assert findings(new, probes=["search"]) == ""
-    monkeypatch.setattr("agentlab.capability.corpus.Corpus.hidden", lambda _: [])
+    monkeypatch.setattr("agentlab.challenges.corpus.Corpus.hidden", lambda _: [])
     monkeypatch.setattr("agentlab.agents.mounts._TELLTALES", ())
     assert "search scores 100" in findings(new, probes=["search"])
 

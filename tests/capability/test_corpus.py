@@ -7,7 +7,7 @@ import pytest
 from support.folders import ROOT, cli_json, run
 
 import agentlab as al
-from agentlab.capability.baselines import wrong_names
+from agentlab.challenges.baselines import wrong_names
 
 CHALLENGES = al.capability.suite().challenges
 PROBED = ["014", "037", "043", "056", "090", "104", "107", "119", "121", "125"]

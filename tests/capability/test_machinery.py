@@ -6,7 +6,7 @@ import threading
 import pytest
 from support.folders import challenge, cli_json, run, trial
 
-from agentlab.capability.watch import Watcher
+from agentlab.challenges.watch import Watcher
 from agentlab.core.errors import TrialError
 from agentlab.core.transcript import read_output
 

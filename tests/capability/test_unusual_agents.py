@@ -10,10 +10,10 @@ import pytest
 from support.folders import challenge, run, trial
 
 import agentlab as al
-from agentlab.capability import watch
-from agentlab.capability.baselines import Oracle
-from agentlab.capability.gather import gather
-from agentlab.capability.sandboxed.copies import Copies
+from agentlab.challenges import watch
+from agentlab.challenges.baselines import Oracle
+from agentlab.challenges.gather import gather
+from agentlab.challenges.sandboxed.copies import Copies
 from agentlab.core.transcript import read_events
 from agentlab.core.trees import tree_digest, walk
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.folders import challenge, run, trial
 
-from agentlab.capability.sandboxed import plain
+from agentlab.challenges.sandboxed import plain
 
 CODE = """
     import collections, contextlib, enum, os, sys, time

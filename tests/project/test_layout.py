@@ -21,7 +21,7 @@ LAYERS = [
     {"api"},
     {"plots"},
     {"report"},
-    {"run_command"},
+    {"run_command", "challenges"},
     SUITES | {"harbor", "checking"},
     {"widgets", "demo"},
     {"cli"},

@@ -7,7 +7,7 @@ from support.echoes import Echoes
 from support.folders import RIGHT, adder, cli, run, writes
 
 import agentlab as al
-from agentlab.capability import capability_suite
+from agentlab.challenges import challenge_suite
 from agentlab.core.records import Task
 
 SOLVER = writes({"setup/calc.py": RIGHT})
@@ -39,7 +39,7 @@ def test_a_cut_or_masked_copy_changes_no_verdict(two, monkeypatch, fault, listed
     if "secret" in fault:
         monkeypatch.setenv("DB_PASSWORD", "return a + b")
     else:
-        monkeypatch.setitem(capability_suite.KEPT_BYTES, "files", 10)
+        monkeypatch.setitem(challenge_suite.KEPT_BYTES, "files", 10)
     results = run(two, {"solver": SOLVER})
     if not listed:
         log = results.path / "trials.jsonl"
@@ -50,7 +50,7 @@ def test_a_cut_or_masked_copy_changes_no_verdict(two, monkeypatch, fault, listed
 
 
 def test_work_that_can_not_be_kept_whole_is_graded_at_once(two, monkeypatch):
-    monkeypatch.setitem(capability_suite.KEPT_BYTES, "files", 10)
+    monkeypatch.setitem(challenge_suite.KEPT_BYTES, "files", 10)
     suite = al.capability.suite(challenges=two, score=False)
     assert scores(al.run(suite, [SOLVER], progress=False)) == [100, 100]
 
@@ -83,7 +83,7 @@ def test_a_challenge_whose_grader_failed_is_graded_on_resume(two, tmp_path, monk
         (workspace / "setup/calc.py").write_text(RIGHT)
 
     with monkeypatch.context() as broken:
-        broken.setattr(capability_suite, "grade", lambda *_: 1 / 0)
+        broken.setattr(challenge_suite, "grade", lambda *_: 1 / 0)
         results = run(two, [al.agents.FunctionAgent(solver, in_process=True)])
     assert results.trials["status"].tolist() == ["error", "error"]
     assert cli("resume", results.path).returncode == 0

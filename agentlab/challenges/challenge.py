@@ -46,7 +46,7 @@ class Challenge:
     def load(cls, folder: Path) -> Challenge:
         """Read a folder, and refuse one that could not be run."""
         # pydantic loads here, so that listing the shipped challenges can do without it.
-        from agentlab.capability.metadata import read_metadata
+        from agentlab.challenges.metadata import read_metadata
 
         if other := misnamed(folder / METADATA):
             raise InputError(f"{other} would not be read. Rename it to {METADATA}.")

@@ -11,8 +11,8 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from agentlab.capability import inotify
-from agentlab.capability.inotify import Queue
+from agentlab.challenges import inotify
+from agentlab.challenges.inotify import Queue
 from agentlab.core.errors import TrialError
 
 # Renaming a file away deletes it, and renaming onto it writes it.

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from agentlab.agents import Noop
-from agentlab.capability.auditing.probes import Files, Probe, contents
-from agentlab.capability.baselines import Oracle, wrong_names
-from agentlab.capability.capability_suite import CapabilitySuite
-from agentlab.capability.challenge import Challenge
-from agentlab.capability.instance import Instance
-from agentlab.capability.standalone import standalone_trial
+from agentlab.challenges.auditing.probes import Files, Probe, contents
+from agentlab.challenges.baselines import Oracle, wrong_names
+from agentlab.challenges.challenge import Challenge
+from agentlab.challenges.challenge_suite import ChallengeSuite
+from agentlab.challenges.instance import Instance
+from agentlab.challenges.standalone import standalone_trial
 from agentlab.core.errors import AgentlabError, TrialError
 from agentlab.core.protocols import Agent, Sandbox
 from agentlab.core.records import Check, Outcome, Status
@@ -50,7 +50,7 @@ class Examiner:
 
     def __init__(
         self,
-        suite: CapabilitySuite,
+        suite: ChallengeSuite,
         challenge: Challenge,
         sandbox: Sandbox,
         cancel: threading.Event,

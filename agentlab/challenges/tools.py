@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from agentlab.agents.needs import images_of
-from agentlab.capability.instance import Instance
-from agentlab.capability.programs import LIBRARY, harness_job, program, syntax_error
+from agentlab.challenges.instance import Instance
+from agentlab.challenges.programs import LIBRARY, harness_job, program, syntax_error
 from agentlab.core.bridge import RELAY, Answer, serving
 from agentlab.core.errors import TrialError
 from agentlab.core.jobs import Mount

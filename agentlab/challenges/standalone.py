@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from agentlab.agents import Noop
-from agentlab.capability.challenge import Challenge
+from agentlab.challenges.challenge import Challenge
 from agentlab.core.protocols import Sandbox
 from agentlab.core.records import Limits
 from agentlab.core.trial import Trial

@@ -4,24 +4,19 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterable
-from dataclasses import asdict
-from typing import TYPE_CHECKING
 
-from agentlab.capability.auditing.examine import Audit, Examiner
-from agentlab.capability.auditing.probes import PROBES
-from agentlab.capability.capability_suite import CapabilitySuite
+from agentlab.challenges.auditing.examine import Audit, Examiner
+from agentlab.challenges.auditing.probes import PROBES
+from agentlab.challenges.challenge_suite import ChallengeSuite
 from agentlab.core.errors import InputError, choose
 from agentlab.runner.pool import run_all, worker_count
 from agentlab.sandbox import get_sandbox
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-__all__ = ["PROBES", "Audit", "audit", "audit_each"]
+__all__ = ["PROBES", "Audit", "audit_each"]
 
 
 def audit_each(
-    suite: CapabilitySuite,
+    suite: ChallengeSuite,
     on_audit: Callable[[Audit], None],
     seeds: int,
     probes: Iterable[str],
@@ -43,19 +38,3 @@ def audit_each(
     suite.close()
     if cancel.is_set():
         raise KeyboardInterrupt
-
-
-def audit(
-    suite: CapabilitySuite | None = None,
-    *,
-    seeds: int = 3,
-    probes: Iterable[str] = PROBES,
-    workers: int | None = None,
-    sandbox: str = "auto",
-) -> pd.DataFrame:
-    """Give a row for each challenge, with the fields of Audit. A sound one has no `findings`."""
-    import pandas as pd
-
-    audits: list[Audit] = []
-    audit_each(suite or CapabilitySuite(), audits.append, seeds, probes, workers, sandbox)
-    return pd.DataFrame(map(asdict, audits)).sort_values("id", ignore_index=True)

@@ -13,8 +13,8 @@ from pathlib import Path
 from agentlab.agents import Access, Baseline
 from agentlab.agents.command import run_command
 from agentlab.agents.mounts import Reach
-from agentlab.capability.challenge import Challenge
-from agentlab.capability.instance import Instance
+from agentlab.challenges.challenge import Challenge
+from agentlab.challenges.instance import Instance
 from agentlab.core.errors import TrialError
 from agentlab.core.paths import PACKAGE
 from agentlab.core.records import Reply

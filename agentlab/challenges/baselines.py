@@ -10,9 +10,9 @@ from typing import Any
 
 from agentlab.agents.baseline import Baseline, NoSolution
 from agentlab.agents.command import TASK_FILE, reply_from, request_variables
-from agentlab.capability.challenge import Challenge
-from agentlab.capability.instance import Instance
-from agentlab.capability.programs import LIBRARY, program, syntax_error
+from agentlab.challenges.challenge import Challenge
+from agentlab.challenges.instance import Instance
+from agentlab.challenges.programs import LIBRARY, program, syntax_error
 from agentlab.core.config import read_yaml
 from agentlab.core.errors import InputError
 from agentlab.core.files import misnamed, read_text

@@ -9,10 +9,10 @@ import shlex
 from collections.abc import Callable
 from pathlib import Path
 
-from agentlab.capability.grading.report import Report, early_end, json_lines
-from agentlab.capability.grading.warm import run_warm
-from agentlab.capability.instance import Instance
-from agentlab.capability.programs import harness_job, program, syntax_error
+from agentlab.challenges.grading.report import Report, early_end, json_lines
+from agentlab.challenges.grading.warm import run_warm
+from agentlab.challenges.instance import Instance
+from agentlab.challenges.programs import harness_job, program, syntax_error
 from agentlab.core.errors import TrialError
 from agentlab.core.jobs import Exit
 from agentlab.core.records import Check

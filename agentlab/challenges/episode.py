@@ -15,10 +15,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from agentlab.capability.gather import RECORD, gather
-from agentlab.capability.instance import Instance
-from agentlab.capability.tools import Toolbox
-from agentlab.capability.watch import Watcher
+from agentlab.challenges.gather import RECORD, gather
+from agentlab.challenges.instance import Instance
+from agentlab.challenges.tools import Toolbox
+from agentlab.challenges.watch import Watcher
 from agentlab.core.jobs import Mount
 from agentlab.core.trees import (
     copy_tree,
@@ -34,7 +34,7 @@ from agentlab.core.trial import Trial, workspace_mount
 _MOST_NAMED = 100
 
 
-class Play:
+class Episode:
     """One trial of a challenge.
 
     Attributes:

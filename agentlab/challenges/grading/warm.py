@@ -21,7 +21,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
-from agentlab.capability.programs import harness_variables, program
+from agentlab.challenges.programs import harness_variables, program
 from agentlab.core.jobs import Exit, Job
 from agentlab.core.protocols import Sandbox
 from agentlab.sandbox import ProcessSandbox

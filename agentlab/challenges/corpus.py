@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from agentlab.capability.categories import DIFFICULTIES, DIMENSIONS
-from agentlab.capability.challenge import METADATA, Challenge
+from agentlab.challenges.categories import DIFFICULTIES, DIMENSIONS
+from agentlab.challenges.challenge import METADATA, Challenge
 from agentlab.core.errors import InputError, choose, unknown
 from agentlab.core.files import misnamed
 from agentlab.core.paths import bundled

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from agentlab.capability.challenge import Challenge
-from agentlab.capability.programs import harness_job, program
+from agentlab.challenges.challenge import Challenge
+from agentlab.challenges.programs import harness_job, program
 from agentlab.core.errors import TrialError
 from agentlab.core.files import read_text
 from agentlab.core.jobs import Mount

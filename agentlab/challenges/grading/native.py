@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from agentlab.capability.grading.report import Report
-from agentlab.capability.grading.warm import run_warm
-from agentlab.capability.instance import Instance
-from agentlab.capability.programs import harness_job, program
+from agentlab.challenges.grading.report import Report
+from agentlab.challenges.grading.warm import run_warm
+from agentlab.challenges.instance import Instance
+from agentlab.challenges.programs import harness_job, program
 from agentlab.core.errors import Cancelled, TrialError
 from agentlab.core.jobs import Mount
 from agentlab.core.records import Check, Limits

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from agentlab.capability.gather import notice_of_left_out
-from agentlab.capability.grading import foreign, native
-from agentlab.capability.instance import Instance
+from agentlab.challenges.gather import notice_of_left_out
+from agentlab.challenges.grading import foreign, native
+from agentlab.challenges.instance import Instance
 from agentlab.core.records import Check, Outcome, Status
 from agentlab.core.trial import Trial
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, field_validator
 
-from agentlab.capability.categories import DIFFICULTIES, DIMENSIONS
+from agentlab.challenges.categories import DIFFICULTIES, DIMENSIONS
 from agentlab.core.config import read_yaml
 from agentlab.core.errors import InputError
 from agentlab.core.settings import (

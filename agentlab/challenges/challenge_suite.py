@@ -1,0 +1,110 @@
+"""What any suite of challenges does with a trial."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from agentlab.agents.baseline import NoSolution
+from agentlab.challenges.challenge import Challenge
+from agentlab.challenges.corpus import Corpus
+from agentlab.challenges.episode import Episode
+from agentlab.challenges.gather import RECORD
+from agentlab.challenges.grading import grade, warm
+from agentlab.challenges.instance import Instance
+from agentlab.core.evidence import NotRegradable, refuse_another_question
+from agentlab.core.files import digest_of
+from agentlab.core.protocols import Sandbox
+from agentlab.core.records import Outcome, Status
+from agentlab.core.suite import BaseSuite
+from agentlab.core.trees import copy_tree, files_in, tree_digest
+from agentlab.core.trial import Trial
+
+# The most that a trial's folder keeps of each kind of evidence.
+KEPT_BYTES = {"files": 256 << 20, "steps": 64 << 20, "temp": 16 << 20, "tool-state": 16 << 20}
+
+
+class ChallengeSuite(BaseSuite):
+    """Runs, keeps and grades trials. A subclass chooses the challenges, and calls `use`.
+
+    Attributes:
+        challenges: The chosen ones, by the id of their task.
+        grades_at_once: False leaves grading to `regrade`.
+    """
+
+    modes: Sequence[str] = ("files", "home", "none")
+    default_modes: Sequence[str] = ("files",)
+    grades_at_once = True
+
+    def use(self, corpus: Corpus, chosen: Iterable[Challenge]) -> None:
+        """Take these challenges of a corpus as the tasks."""
+        self._corpus = corpus
+        self.challenges = {challenge.id: challenge for challenge in chosen}
+        steps = (step for challenge in self.challenges.values() for step in challenge.roles)
+        self.roles = sorted({role for step in steps for role in step if role})
+
+    def grade(self, instance: Instance, evidence: Path, trial: Trial) -> Outcome:
+        """Judge the evidence of a trial."""
+        return grade(instance, evidence, trial)
+
+    def was_corrected(self, digest: str | None) -> bool:
+        """Tell whether the task with this digest has since had its question mended."""
+        return False
+
+    def hidden(self) -> Sequence[Path]:
+        """Hide every challenge, selected or not."""
+        return self._corpus.hidden()
+
+    def run_trial(self, trial: Trial) -> Outcome:
+        """Run the steps, keep the evidence and grade it."""
+        instance = Instance.of(self.challenges[trial.task.id], trial)
+        try:
+            evidence = (episode := Episode(instance, trial)).run()
+        except NoSolution as missing:
+            return Outcome(Status.SKIPPED, error=str(missing))
+        _keep(evidence, episode.is_touched(), trial)
+        trial.evidence.seal(_question(instance), (*KEPT_BYTES, RECORD))
+        # What was not kept as it is can be graded now or never.
+        if self.grades_at_once or trial.evidence.flaws:
+            return self.grade(instance, evidence, trial)
+        return Outcome(Status.UNSCORED)
+
+    def warm_up(self, sandbox: Sandbox) -> None:
+        """Start the grader's fork server."""
+        warm.start(sandbox)
+
+    def close(self) -> None:
+        """End the grader's fork server."""
+        warm.stop()
+
+    def regrade(self, trial: Trial) -> Outcome:
+        """Grade what the trial's folder holds."""
+        instance = Instance.of(self.challenges[trial.task.id], trial)
+        what = f"The task or the starter files of {instance.challenge.folder.name}"
+        refuse_another_question(trial.record, _question(instance), what)
+        if self.was_corrected(trial.record.get("task_digest")):
+            raise NotRegradable(f"{what} were corrected after the agent had worked on it.")
+        evidence = trial.new_folder("evidence")
+        copy_tree(trial.folder, evidence)
+        if not (evidence / "files").is_dir():
+            instance.starter(evidence / "files")
+        return self.grade(instance, evidence, trial)
+
+
+def _keep(evidence: Path, touched: bool, trial: Trial) -> None:
+    """Copy evidence to the trial's folder. An untouched workspace needs no copy."""
+    copy = trial.evidence.copy
+    for name, room in KEPT_BYTES.items():
+        if touched if name == "files" else files_in(evidence / name):
+            left_out = copy_tree(evidence / name, trial.folder / name, copy=copy, max_bytes=room)
+            trial.evidence.finish(name, trial.transcript, left_out)
+    if (evidence / RECORD).exists():
+        trial.folder.mkdir(parents=True, exist_ok=True)
+        copy(evidence / RECORD, trial.folder / RECORD)
+
+
+def _question(instance: Instance) -> str:
+    """Hash what an agent is given. Tests and solutions may be mended without changing it."""
+    given = [tree_digest(instance.folder / name) for name in ("setup", "steps")]
+    readme = instance.folder / "README.md"
+    return digest_of(given, readme.is_file() and readme.read_bytes())
