@@ -22,3 +22,16 @@ need_programs() {
     done
     [ ${#missing[@]} = 0 ] || need_packages "${missing[@]}"
 }
+
+# Takes a program and its version, and links it into .venv/bin.
+from_conda() {
+    [ -x ".venv/bin/$1" ] && return
+    local home=$PWD/.venv/engines
+    if command -v micromamba >/dev/null; then
+        micromamba create --quiet --yes --prefix "$home/$1" --channel conda-forge "$1=$2" >/dev/null
+        ln -sf "$(find "$home/$1" -name "$1" -type f -perm -u+x | head -1)" ".venv/bin/$1"
+    elif ! command -v "$1" >/dev/null; then
+        echo "The tests need $1 on PATH, or micromamba to install it from conda-forge." >&2
+        return 1
+    fi
+}

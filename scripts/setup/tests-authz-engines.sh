@@ -3,17 +3,6 @@ source scripts/setup/system.sh
 home=$PWD/.venv/engines
 mkdir -p "$home"
 
-from_conda() {
-    [ -x ".venv/bin/$1" ] && return
-    if command -v micromamba >/dev/null; then
-        micromamba create --quiet --yes --prefix "$home/$1" --channel conda-forge "$1=$2" >/dev/null
-        ln -sf "$(find "$home/$1" -name "$1" -type f -perm -u+x | head -1)" ".venv/bin/$1"
-    elif ! command -v "$1" >/dev/null; then
-        echo "The tests need $1 on PATH, or micromamba to install it from conda-forge." >&2
-        return 1
-    fi
-}
-
 from_conda opa 1.17.0
 from_conda docker-compose 5.5.1
 
