@@ -18,7 +18,7 @@ from agentlab.agents.grid import cells_of
 from agentlab.agents.llm import LLMAgent
 from agentlab.agents.llm.endpoint import PROVIDERS
 from agentlab.agents.program import Program
-from agentlab.agents.team import Team
+from agentlab.agents.team import Team, default_player
 from agentlab.core.errors import InputError, choose, unknown
 from agentlab.core.files import misnamed
 from agentlab.core.loading import REFERENCE, load_function
@@ -94,6 +94,17 @@ class Catalog:
             hint = f" {other} was not read: rename it to {DEFAULT_FILE}." if other else ""
             raise InputError(f"{problem} There is no program of that name on PATH either.{hint}")
         return CommandAgent(agent, name=name, access=self._access)
+
+    def model(self, model: str | LLMAgent) -> LLMAgent:
+        """Give a model to `ask`: PROVIDER:MODEL, or the name of one in the agents file."""
+        if isinstance(model, str) and ":" in model and not self._entry(model):
+            return LLMAgent(model)
+        if isinstance(model, str) and not self._entry(model):
+            models = (name for name in self._entries if name not in self._presets)
+            raise InputError(f"{unknown('model', model, models)} Or name one as PROVIDER:MODEL.")
+        if not isinstance(found := default_player(self.get(model)), LLMAgent):
+            raise InputError(f"{found.name} is not a model. Name one as PROVIDER:MODEL.")
+        return found
 
     def get_all(
         self, agents: AgentLike | Iterable[AgentLike] | Mapping[str, AgentLike]

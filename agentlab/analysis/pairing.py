@@ -13,6 +13,7 @@ from agentlab.analysis.design import design_of
 from agentlab.analysis.ranking import check_grouping
 from agentlab.analysis.results import Results, load
 from agentlab.core.errors import InputError
+from agentlab.core.records import SCORE_FROM
 from agentlab.runner.folder import RunFolder
 
 if TYPE_CHECKING:
@@ -175,6 +176,10 @@ def _warn_of_differences(before: _Arm, after: _Arm, pair: Pair) -> None:
         problems.append("the tasks may differ in version, which an imported report does not give")
     elif changed:
         problems.append(f"{len(changed)} tasks differ in version, such as {', '.join(changed[:5])}")
+    metrics = [", ".join(sorted(_metrics_of(side))) for side in (old, new)]
+    if metrics[0] != metrics[1]:
+        named = (f"the metric {name}" if name else "the suite's own score" for name in metrics)
+        problems.append("the scores are not alike: {} against {}".format(*named))
     sandboxes = [", ".join(sorted(set(side["sandbox"].dropna()))) for side in (old, new)]
     if sandboxes[0] != sandboxes[1]:
         problems.append("the sandboxes differ: {} and {}".format(*sandboxes))
@@ -182,6 +187,10 @@ def _warn_of_differences(before: _Arm, after: _Arm, pair: Pair) -> None:
         problems.append(f"{left_out} tasks are left out, for want of a score on both sides")
     for problem in problems:
         _warn(problem)
+
+
+def _metrics_of(trials: pd.DataFrame) -> set[str]:
+    return set(trials[SCORE_FROM].dropna()) if SCORE_FROM in trials else set()
 
 
 def _warn(problem: str) -> None:

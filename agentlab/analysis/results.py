@@ -21,10 +21,12 @@ from agentlab.analysis.formats.harbor_job import JOB_FILES
 from agentlab.analysis.formats.logs import Log
 from agentlab.analysis.formats.reading import logs_at, read_logs
 from agentlab.analysis.imported import read_report
+from agentlab.analysis.metrics import MIXED, mixtures, rescored
 from agentlab.analysis.pooling import Source, combine, given_name
 from agentlab.analysis.ranking import Ranking
 from agentlab.analysis.summary import summarise, with_design
 from agentlab.analysis.tables import is_table, read_table
+from agentlab.core import registry
 from agentlab.core.errors import InputError, choose, unknown
 from agentlab.core.records import FINISHED, Status
 from agentlab.runner.folder import HEADER, LOG, RunFolder
@@ -58,6 +60,7 @@ def load(
     *sources: str | Path | pd.DataFrame,
     max_score: float | None = None,
     scorer: str | Sequence[str] | None = None,
+    metric: str | None = None,
 ) -> Results:
     """Open run folders, tables of scores, other tools' logs, and OpenGym's and AgentGym's reports.
 
@@ -71,6 +74,7 @@ def load(
             is higher. Also full marks in the logs, where the default is 1.
         scorer: The score or reward to read from a log that has several. Of a list, each log uses
             the first that it has.
+        metric: Take this metric for the score, as `Results.scored_by` does.
     """
     if not sources:
         raise InputError("Name at least one run folder.")
@@ -89,12 +93,13 @@ def load(
                 reports.append(path)
             else:
                 runs.append(RunFolder(path))
-        tables += read_logs(logs, scorer, max_score)
+        tables += read_logs(logs, scorer or metric, max_score)
         if scorer and not logs:
             warnings.warn("scorer has no effect without another tool's log.", stacklevel=2)
-        if max_score is not None and not tables:
+        if max_score is not None and not (tables or metric):
             warnings.warn("max_score has no effect without a table of scores.", stacklevel=2)
-        return Results(runs, reports=reports, tables=tables)
+        results = Results(runs, reports=reports, tables=tables)
+        return results.scored_by(metric, max_score=max_score) if metric else results
 
 
 class Results:
@@ -106,6 +111,7 @@ class Results:
         records: A dictionary for each planned trial, with its checks. It needs no pandas.
         interrupted: The call that returned these results was stopped before its end.
         notices: What a reader must know about how several runs were put together.
+        metric: The metric that `scored_by` has put in the place of the score, if any.
     """
 
     def __init__(
@@ -126,7 +132,10 @@ class Results:
         self.logs = {source.run_id: source for source in sources if isinstance(source, Log)}
         self.records = [record for source in sources for record in source.records]
         self.records += _completed(imported)
+        self.notices += mixtures(self.records)
         self.interrupted = interrupted
+        self.metric: str | None = None
+        self._rescoring: list[str] = []
         self._originals = {
             p.resolve() for p in (*reports, *(log.path for log in self.logs.values()))
         }
@@ -258,6 +267,27 @@ class Results:
             chosen.records = [r for r, cell, given in rows if cell in values or given in values]
         return chosen
 
+    def scored_by(
+        self, metric: str, *, max_score: float | None = None, missing: float | None = None
+    ) -> Results:
+        """Take a metric for the score, in every summary, comparison, ranking, plot and report.
+
+        A trial then passes with full marks. A value outside the scale is refused.
+
+        Args:
+            max_score: Its full marks. The default is 100, or 1 in another tool's log.
+            missing: Its value in a finished trial that lacks it. By default such a trial has no
+                score, and a warning says how many there are.
+        """
+        chosen = self.where(bool)
+        chosen.records, name, doubts = rescored(self.records, metric, max_score, missing, self.logs)
+        for doubt in doubts:
+            warnings.warn(doubt, stacklevel=2)
+        chosen.metric, chosen._rescoring = name, [f"Every score is the metric {name}.", *doubts]
+        own = (n for n in self.notices if n not in self._rescoring and not n.startswith(MIXED))
+        chosen.notices = [*chosen._rescoring, *own]
+        return chosen
+
     def where(self, wanted: Callable[[Row], object]) -> Results:
         """Keep the trials whose records pass a test. That may be none."""
         chosen = copy.copy(self)
@@ -270,7 +300,10 @@ class Results:
         """Give each suite as its run's plan describes it. An imported one has only a `name`."""
         plans = {run.run_id: run.plan.suite for run in self.runs}
         found = {record["suite"]: record for record in self.records}
-        return {name: plans.get(last["run_id"]) or _imported(last) for name, last in found.items()}
+        suites = {name: plans.get(r["run_id"]) or _imported(r) for name, r in found.items()}
+        # A suite's own view explains its own score, and would misread any other.
+        plain = ({**s, "view": None, "design": registry.design_name(s)} for s in suites.values())
+        return dict(zip(suites, plain, strict=True)) if self.metric else suites
 
     def designs(self) -> dict[str, Design]:
         """Give what each suite says of its trials."""

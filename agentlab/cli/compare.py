@@ -40,12 +40,15 @@ def compare(
     after_agent: str | None,
     scope: str,
     scorer: tuple[str, ...],
+    metric: str | None,
     max_score: float | None,
     fail_on_regression: bool,
     json_output: bool,
 ) -> None:
     """Compare two runs, task by task. Either may be a table of scores, or another tool's report."""
-    loaded = (load(path, scorer=scorer, max_score=max_score) for path in (before, after))
+    loaded = (
+        load(path, scorer=scorer, metric=metric, max_score=max_score) for path in (before, after)
+    )
     sides = zip(loaded, (before_agent, after_agent), strict=True)
     old, new = (results.select(agent=agent) if agent else results for results, agent in sides)
     matched = pairs(old, new)

@@ -28,9 +28,10 @@ def export(
     name: str | None,
     agents: tuple[str, ...],
     scorer: tuple[str, ...],
+    metric: str | None,
     max_score: float | None,
 ) -> None:
     """Write runs as ATIF, as logs of Inspect, as chat JSON Lines for training, or as a table."""
-    results = load(*runs, scorer=scorer, max_score=max_score)
+    results = load(*runs, scorer=scorer, metric=metric, max_score=max_score)
     chosen = results.select(agent=agents) if agents else results
     echo(str(chosen.export(out, format=name)))

@@ -46,6 +46,7 @@ def leaderboard(
     over: str | None,
     k: int | None,
     scorer: tuple[str, ...],
+    metric: str | None,
     max_score: float | None,
     out: Path | None,
     figures: tuple[tuple[str, Path], ...],
@@ -55,7 +56,7 @@ def leaderboard(
     if out:
         choose("file type", out.suffix, export.SUFFIXES, out)
     wanted = {name: value for name, value in (("suite", suite), ("agent", agents)) if value}
-    results = load(*runs, scorer=scorer, max_score=max_score).select(**wanted)
+    results = load(*runs, scorer=scorer, metric=metric, max_score=max_score).select(**wanted)
     if out:
         results.check_target(out)
     ranking = Ranking(results.counted(), scope, over).warned()

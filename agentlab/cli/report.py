@@ -32,6 +32,7 @@ def report(
     workers: int | None,
     force: bool,
     scorer: tuple[str, ...],
+    metric: str | None,
     max_score: float | None,
 ) -> None:
     """Turn runs into one HTML file that opens offline, or a batch file into a site.
@@ -44,14 +45,14 @@ def report(
     if batch and (title or notebook):
         raise click.UsageError("A batch file names its own titles and notebooks.")
     if batch:
-        options.warn_unused("with --batch", "scorer", "max_score")
+        options.warn_unused("with --batch", "scorer", "metric", "max_score")
         return publish(batch, out or Path("site"), workers, force)
     from agentlab.report import write_report
 
     options.warn_unused("without --batch", "workers", "force")
     out, notebook = out or Path("report.html"), notebook or "report"
     page = write_report(
-        runs, out, title=title, notebook=notebook, scorer=scorer, max_score=max_score
+        runs, out, title=title, notebook=notebook, scorer=scorer, metric=metric, max_score=max_score
     )
     click.echo(page)
 

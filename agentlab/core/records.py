@@ -29,6 +29,8 @@ class Status(StrEnum):
 
 # The statuses of a trial that ran to its end.
 FINISHED = (Status.SCORED, Status.UNSCORED)
+# The column that names the metric which is a trial's score.
+SCORE_FROM = "score_from"
 
 
 class _Usual(int):

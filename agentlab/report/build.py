@@ -24,17 +24,19 @@ def write_report(
     title: str = "",
     notebook: str | Path = "report",
     scorer: str | Sequence[str] | None = None,
+    metric: str | None = None,
     max_score: float | None = None,
 ) -> Path:
     """Write the report of run folders and imported JSON as one HTML file, and give its path.
 
     Args:
         notebook: A shipped notebook's name, or a file. It gets the parameter `runs`.
-        scorer: As in `load`, like `max_score`. The notebook gets each one that is given.
+        scorer: As in `load`, like `metric` and `max_score`. The notebook gets each that is given.
     """
     sources = [str(run) for run in ([runs] if isinstance(runs, str | Path) else runs)]
-    load(*sources, scorer=scorer, max_score=max_score)
+    load(*sources, scorer=scorer, metric=metric, max_score=max_score)
     scoring = {"scorer": [scorer] if isinstance(scorer, str) else scorer, "max_score": max_score}
+    scoring["metric"] = metric
     given = {"runs": sources} | {name: value for name, value in scoring.items() if value}
     page, source = Path(os.path.abspath(Path(out).expanduser())), find_notebook(notebook, Path())
     if page.suffix.lower() not in (".html", ".htm") or page.is_dir():

@@ -40,7 +40,7 @@ class Regrade:
 
     @property
     def changed(self) -> bool:
-        """Whether the score or any check came out otherwise."""
+        """Whether the score, a metric or any check came out otherwise."""
         return self.after is not None and _verdicts(self.after) != _verdicts(self.before)
 
 
@@ -122,4 +122,5 @@ def _judged(suite: Regradable, trial: Trial, before: Row) -> Regrade:
 
 
 def _verdicts(row: Row) -> object:
-    return row["score"], [(check["name"], check["passed"]) for check in row["checks"]]
+    checks = [(check["name"], check["passed"]) for check in row["checks"]]
+    return row["score"], checks, row.get("metrics", {})

@@ -160,5 +160,6 @@ run_settings = together(
 )
 scoring = together(
     click.option("--scorer", multiple=True, help="The score to read from a log that has several."),
-    click.option("--max-score", type=POSITIVE, help="Full marks in a table of scores, or a log."),
+    click.option("--metric", help="Take this named metric for the score."),
+    click.option("--max-score", type=POSITIVE, help="Full marks in a table, a log or a metric."),
 )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -142,6 +142,34 @@ class LLMAgent:
             return begin().run()
         begin = partial(begin, keeps_account=False)
         return converse_under_stress(begin, request, self.endpoint.url, self._price)
+
+    def ask(
+        self,
+        prompt: str,
+        *,
+        system: str | None = None,
+        seconds: float = 300,
+        cancel: threading.Event | None = None,
+        note: Callable[..., None] = lambda kind, **fields: None,
+    ) -> Reply:
+        """Put one question to the model, from any thread, with its retries and with no tools.
+
+        Args:
+            system: Follows the model's own `system_prompt`.
+            note: Is told of each failed "attempt", of each "retry" and of the "answer", as a kind
+                with fields. The `usage` of the attempts and the answer adds up to all that was
+                spent, also when this raises TrialError because the provider gave no answer.
+
+        Returns:
+            The answer without its reasoning. `limit_hit` says why it is not whole, if it is not.
+        """
+        from agentlab.agents.llm import question
+
+        if not self._client:
+            self.endpoint.check()
+        system = "\n\n".join(filter(None, (self._settings.system_prompt, system)))
+        cancel = cancel or threading.Event()
+        return question.ask(self._connected(), self._price, prompt, system, seconds, cancel, note)
 
     def _connected(self) -> Client:
         from agentlab.agents.llm.client import Client

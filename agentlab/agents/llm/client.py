@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import math
 import random
+import threading
 import time
 from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import wait
@@ -23,7 +24,6 @@ from agentlab.agents.thoughts import is_opened_by_template, split_thought
 from agentlab.core.errors import Cancelled, FatalTrialError, TrialError
 from agentlab.core.loop import background_loop
 from agentlab.core.records import Usage
-from agentlab.core.trial import Request, Trial
 from agentlab.gateway.apis import Json
 
 FIRST_WAIT_SECONDS = 0.5
@@ -71,20 +71,22 @@ class Client:
         self,
         messages: Sequence[ModelMessage],
         tools: list[ToolDefinition],
-        request: Request,
         clock: Clock,
+        cancel: threading.Event,
         count: Callable[[Answer], Json],
+        on_retry: Callable[..., None],
     ) -> Answer:
         """Get the model's next message. Time lost to the provider's faults is given back.
 
         Args:
             count: Is given each attempt that reached the server and failed, and describes it.
+            on_retry: Is given that description, with `text` and `wait_s`, before each new try.
         """
-        retry, trial = 0, request.trial
+        retry = 0
         while True:
             started, manner = time.monotonic(), self._manner
             attempt = attempt_call(self._model, messages, self._sent, tools, manner, clock.left)
-            answer = self._wait_for(attempt, trial, clock)
+            answer = self._wait_for(attempt, cancel, clock)
             if answer.error is None:
                 self._has_answered = True
                 return answer
@@ -104,9 +106,8 @@ class Client:
             else:
                 seconds = self._pause_after(fault, retry)
                 retry += 1
-            place = {"step": request.step, "role": request.role, "wait_s": round(seconds, 3)}
-            trial.transcript.event("retry", text=fault.message, **place, **call)
-            if trial.cancel.wait(seconds):
+            on_retry(text=fault.message, wait_s=round(seconds, 3), **call)
+            if cancel.wait(seconds):
                 raise Cancelled
             clock.deadline += time.monotonic() - started
 
@@ -128,12 +129,12 @@ class Client:
         self._must_not_think = False
 
     def _wait_for(
-        self, attempt: Coroutine[None, None, Answer], trial: Trial, clock: Clock
+        self, attempt: Coroutine[None, None, Answer], cancel: threading.Event, clock: Clock
     ) -> Answer:
         call = asyncio.run_coroutine_threadsafe(attempt, self._loop)
         try:
             while not wait([call], _TICK_SECONDS).done:
-                if trial.cancel.is_set():
+                if cancel.is_set():
                     raise Cancelled
                 if clock.left == -math.inf:
                     raise LimitReached("time")
@@ -159,3 +160,8 @@ class Client:
         # The spread keeps trials that failed together from coming back together.
         back_off = min(60, FIRST_WAIT_SECONDS * 2.0 ** min(retry, 10)) * random.uniform(1, 1.5)
         return max(back_off, fault.wait or 0)
+
+
+def sendable(text: str) -> str:
+    """Replace half a surrogate pair, which no request can hold."""
+    return text.encode(errors="replace").decode()

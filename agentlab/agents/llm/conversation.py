@@ -9,13 +9,14 @@ from __future__ import annotations
 import re
 import warnings
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from pydantic_ai import ModelMessage, ModelRequest, ModelRequestPart, ToolDefinition
 from pydantic_ai.messages import SystemPromptPart, ToolCallPart, ToolReturnPart, UserPromptPart
 
 from agentlab.agents.llm.answers import Answer
-from agentlab.agents.llm.client import Client, Clock, LimitReached, ModelLost
+from agentlab.agents.llm.client import Client, Clock, LimitReached, ModelLost, sendable
 from agentlab.agents.llm.prices import call_of, usage_of
 from agentlab.agents.llm.window import Window
 from agentlab.agents.llm.workbench import Workbench, own_tool
@@ -96,7 +97,7 @@ class Conversation:
             self._spending.under_way.pop(self, None)
 
     def _talk(self) -> None:
-        parts: list[ModelRequestPart] = [UserPromptPart(_sendable(self._request.prompt))]
+        parts: list[ModelRequestPart] = [UserPromptPart(sendable(self._request.prompt))]
         if self._system:
             parts.insert(0, SystemPromptPart(self._system))
             self._note("system", text=self._system)
@@ -110,7 +111,7 @@ class Conversation:
                 raise LimitReached("context")
             if answer.mistake or self._settings.explicit_finish:
                 reminder = f"{TRY_AGAIN} {answer.mistake}" if answer.mistake else GO_ON
-                parts = [UserPromptPart(_sendable(reminder))]
+                parts = [UserPromptPart(sendable(reminder))]
                 self._note("reminder", text=reminder)
                 self._window.restart()
             elif answer.response.finish_reason == "length":
@@ -124,8 +125,9 @@ class Conversation:
         self._stop_at_limit()
         self._messages.append(ModelRequest(parts))
         client, request = self._client, self._request
+        watch = self._trial.cancel, self._lose, partial(self._note, "retry")
         try:
-            answer = client.ask(self._messages, self._offered, request, self.clock, self._lose)
+            answer = client.ask(self._messages, self._offered, self.clock, *watch)
         except LimitReached as reached:
             if reached.args == ("time",) and not (self._turns or self._was_writing):
                 raise ModelLost(
@@ -197,14 +199,14 @@ class Conversation:
             arguments: Any = call.args_as_dict(raise_if_invalid=True)
         except (ValueError, AssertionError):
             # vLLM and llama.cpp reject a conversation that holds such arguments.
-            arguments, call.args = call.args, {"INVALID_JSON": _sendable(str(call.args))}
+            arguments, call.args = call.args, {"INVALID_JSON": sendable(str(call.args))}
         try:
             text = as_text(self._toolset.call(tool.name if tool else call.tool_name, arguments))
         except (TrialError, LimitReached):
             raise
         except Exception as error:
             text = f"Error: {error}"
-        return ToolReturnPart(call.tool_name, _sendable(text), call.tool_call_id)
+        return ToolReturnPart(call.tool_name, sendable(text), call.tool_call_id)
 
     def finish(self, answer: Any = "") -> str:
         """Take the model's final answer."""
@@ -221,7 +223,3 @@ def _described(tool: ToolDefinition) -> dict[str, Any]:
 def _portable(name: str) -> str:
     """Spell a tool's name with the characters that every provider accepts."""
     return re.sub(r"[^a-zA-Z0-9_-]", "_", name)
-
-
-def _sendable(text: str) -> str:
-    return text.encode(errors="replace").decode()
