@@ -3,6 +3,7 @@
 from agentlab.analysis.comparison import compare, flips, leaderboard, pairwise
 from agentlab.analysis.design import Design
 from agentlab.analysis.export import write_table
+from agentlab.analysis.horizon import horizon
 from agentlab.analysis.intervals import interval
 from agentlab.analysis.power import sample_size
 from agentlab.analysis.regression import regression
@@ -15,6 +16,7 @@ __all__ = [
     "Results",
     "compare",
     "flips",
+    "horizon",
     "interval",
     "leaderboard",
     "load",

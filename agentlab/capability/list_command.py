@@ -24,7 +24,7 @@ selection = options.together(
 
 def _unchecked(folder: Path) -> SimpleNamespace:
     """Read one of our own challenges. Loading the validator would take as long as all the rest."""
-    usual = {"dimension": "coding", "language": "python"}
+    usual = {"dimension": "coding", "language": "python", "levels": 0}
     return SimpleNamespace(**usual | read_yaml(folder / METADATA))
 
 

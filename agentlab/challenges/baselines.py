@@ -128,6 +128,8 @@ def _run_script(solution: Path, request: Request, defect: str) -> Reply:
     sandbox, shown = request.trial.sandbox, Mount(solution, "/trial/solution")
     (request.workspace.source / TASK_FILE).write_bytes(request.prompt.encode())
     env = {**request_variables(request), "AGENTLAB_TASK": TASK_FILE, "AGENTLAB_DEFECT": defect}
+    # The order of a set must not move a par.
+    env["PYTHONHASHSEED"] = "0"
     argv = program(sandbox, "scripted", f"{shown.inside(sandbox)}/{SCRIPT}")
     ended = request.job(argv, env=env, mounts=[LIBRARY, shown]).run(sandbox)
     remove_tree(request.workspace.source / TASK_FILE)

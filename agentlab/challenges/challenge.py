@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from agentlab.core.errors import InputError, unknown
 from agentlab.core.files import misnamed, read_text
@@ -23,6 +24,9 @@ class Challenge:
     Attributes:
         native: It is in agentlab's format, whose tests never import the agent's code.
         roles: For each step, who acts in it. Roles of one step act at the same time.
+        levels: How many it has, if it is a family.
+        level: The one that `at` chose.
+        cost: What a family's cost counts, such as "probes".
     """
 
     folder: Path
@@ -41,6 +45,10 @@ class Challenge:
     step_timeout: float | None = None
     watch: tuple[str, ...] = ()
     stdin_tools: tuple[str, ...] = ()
+    levels: int = 0
+    level: int | None = None
+    cost: str = ""
+    persist_limits: tuple[int, ...] = ()
 
     @classmethod
     def load(cls, folder: Path) -> Challenge:
@@ -53,6 +61,16 @@ class Challenge:
         challenge = cls(folder, **read_metadata(folder / METADATA))
         challenge._check_files()
         return challenge
+
+    def at(self, level: int) -> Challenge:
+        """Give one level of a family, as a challenge of its own."""
+        room = self.persist_limits[level - 1] if self.persist_limits else self.persist_limit
+        return replace(self, id=f"{self.id}-{level}", level=level, persist_limit=room)
+
+    @property
+    def label(self) -> str:
+        """What a message calls it."""
+        return self.id if self.level else self.folder.name
 
     @property
     def steps(self) -> int:
@@ -78,8 +96,11 @@ class Challenge:
     def task(self) -> Task:
         """What the runner knows of it."""
         columns = {"challenge": self.folder.name, "name": self.name, "dimension": self.dimension}
-        columns |= {"category": self.category, "difficulty": self.difficulty}
-        return Task(self.id, tree_digest(self.folder), columns)
+        own: dict[str, Any] = {"category": self.category, "difficulty": self.difficulty}
+        if self.level:
+            family = self.id.removesuffix(f"-{self.level}")
+            own = {"family": family, "level": self.level, "cost_unit": self.cost}
+        return Task(self.id, tree_digest(self.folder), columns | own)
 
     def prompt_file(self, step: int, role: str | None) -> str:
         """Name the file that holds a prompt."""
@@ -97,10 +118,13 @@ class Challenge:
     def _check_files(self) -> None:
         for step, roles in enumerate(self.roles, 1):
             for role in roles:
-                file = self.folder / self.prompt_file(step, role)
+                file = self.folder / ("README.md" if self.levels else self.prompt_file(step, role))
                 if not file.is_file():
                     raise InputError(f"{file} is missing. It holds the task of step {step}.")
                 read_text(file)
+        for name in ("generate.py", "solution/solve.py") if self.levels else ():
+            if not (self.folder / name).is_file():
+                raise InputError(f"{self.folder / name} is missing. A family needs it.")
         self._warn_of_unused_steps()
         for file in (self.folder / "tests").glob("*.enc"):
             raise InputError(f"{file}: encrypted tests are not supported. Decrypt them first.")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -43,10 +44,11 @@ class Corpus:
         category: Selector | None = None,
         difficulty: Selector | None = None,
         load: Callable[[Path], Any] = Challenge.load,
+        families: bool = False,
     ) -> list[Challenge]:
-        """Load the challenges that match. Each filter may list several values."""
+        """Load the challenges, or else the families, that match. A filter may be a list."""
         folders = {folder for part in _parts(ids) for folder in self._match(part)}
-        chosen = [load(folder) for folder in sorted(folders)]
+        chosen = _of_one_kind([load(folder) for folder in sorted(folders)], families)
         owners: dict[str, Challenge] = {}
         for challenge in chosen:
             if (first := owners.setdefault(challenge.id, challenge)) is not challenge:
@@ -88,6 +90,18 @@ class Corpus:
                 f"Unknown challenge {part!r} in {self.root}. Did you mean {nearest.name!r}?"
             )
         raise unknown("challenge", part, [folder.name for folder in self.folders])
+
+
+def _of_one_kind(found: list[Challenge], families: bool) -> list[Challenge]:
+    """Keep families and plain challenges apart, since each kind has a suite of its own."""
+    chosen = [challenge for challenge in found if bool(challenge.levels) == families]
+    if others := [challenge for challenge in found if bool(challenge.levels) != families]:
+        why = "has no levels, as a family has" if families else "is a family, for --suite ladders"
+        if not chosen:
+            raise InputError(f"{others[0].folder} {why}.")
+        more = f", with {len(others) - 1} more" * (len(others) > 1)
+        warnings.warn(f"{others[0].folder} {why}. It is left out{more}.", stacklevel=1)
+    return chosen
 
 
 def _has_metadata(folder: Path) -> bool:

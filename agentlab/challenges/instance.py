@@ -32,7 +32,8 @@ class Instance:
         copy = Mount(trial.scratch / "instance", "/trial/challenge", writable=True)
         if not copy.source.exists():
             copy_tree(challenge.folder, copy.source)
-            argv = program(trial.sandbox, "generate", str(trial.seed))
+            level = [str(challenge.level)] if challenge.level else []
+            argv = program(trial.sandbox, "generate", str(trial.seed), *level)
             job = harness_job(trial, argv, [copy], cwd=copy.inside(trial.sandbox))
             ended = replace(job, limits=Limits()).run(trial.sandbox)
             if ended.code:
@@ -40,8 +41,12 @@ class Instance:
         return cls(challenge, copy.source)
 
     def prompt(self, step: int, role: str | None) -> str:
-        """Give a step's task."""
-        return read_text(self.folder / self.challenge.prompt_file(step, role))
+        """Give a step's task. In a family it is the README, and then any text of the step's own."""
+        file = self.folder / self.challenge.prompt_file(step, role)
+        if not self.challenge.levels:
+            return read_text(file)
+        files = dict.fromkeys([self.folder / "README.md", file])
+        return "\n".join(read_text(file) for file in files if file.exists())
 
     def lay_out(self, workspace: Path, step: int = 1) -> None:
         """Copy in what a step starts with, apart from what earlier steps hand on."""

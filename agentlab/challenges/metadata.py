@@ -26,6 +26,7 @@ from agentlab.core.settings import (
 )
 
 FORMAT = 1
+MOST_LEVELS = 20
 VERIFY = "pytest tests/ -v"
 
 
@@ -81,11 +82,20 @@ class _Native(_Shared):
         return version
 
 
+class _Family(_Native):
+    levels: Annotated[Count, Field(le=MOST_LEVELS)]
+    cost: Annotated[Word, Field(min_length=1)]
+    difficulty: Annotated[str, one_of(DIFFICULTIES)] = "hard"
+    category: Lower = "ladder"
+    persist_limit: Count | list[Count] | None = None  # type: ignore[assignment]
+
+
 def read_metadata(path: Path) -> dict[str, Any]:
     """Give the fields of a Challenge, but for its folder."""
     data = read_yaml(path)
     keys = {plain_key(k) for k in data if data[k] is not None} if isinstance(data, dict) else ()
-    read = validated(_Native if "format" in keys else _OpenGym, data, path)
+    native = _Family if {"levels", "cost"}.intersection(keys) else _Native
+    read = validated(native if "format" in keys else _OpenGym, data, path)
     own = _of_native(read, path) if isinstance(read, _Native) else _of_opengym(read, path)
     left_out = {"format", "type", "steps", *(read.model_extra or ())}
     fields = {name: value for name, value in read if name not in left_out} | own
@@ -106,7 +116,13 @@ def _of_native(read: _Native, path: Path) -> dict[str, Any]:
     if not all(re.fullmatch(r"[\w-]+", role) for step in read.roles or () for role in step):
         raise InputError(f"{path}: roles must be plain names, or lists of them.")
     stepped = bool(read.steps or read.roles)
-    return {"native": True, "verify": VERIFY, "stepped": stepped, "roles": roles}
+    own = {"native": True, "verify": VERIFY, "stepped": stepped, "roles": roles}
+    if isinstance(read, _Family) and isinstance(limits := read.persist_limit, list):
+        if len(limits) != read.levels:
+            problem = f"persist_limit must be one number, or one for each of {read.levels} levels"
+            raise InputError(f"{path}: {problem}.")
+        return own | {"persist_limit": None, "persist_limits": tuple(limits)}
+    return own
 
 
 def _of_opengym(read: _Shared, path: Path) -> dict[str, Any]:
@@ -115,7 +131,7 @@ def _of_opengym(read: _Shared, path: Path) -> dict[str, Any]:
     for key, value in (read.model_extra or {}).items():
         if key == "fault_injection" and value:
             raise InputError(f"{path}: fault injection (fault_injection) is not supported.")
-        if key in _Native.model_fields:
+        if key in _Family.model_fields and key != "cost":
             _warn(f"{path}: {key!r} is ignored without `format: 1`.")
         elif near := get_close_matches(key, absent, 1, 0.75):
             _warn(f"{path}: the key {key!r} is ignored. Did you mean {near[0]!r}?")

@@ -9,6 +9,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -72,7 +73,7 @@ class Toolbox:
             if refusal := self._refusal(tool, args, stdin):
                 return Answer(2, stderr=refusal + "\n")
             seconds = round(time.monotonic() - self._started, 3)
-            code, stdout, stderr = answer = self._run(tool, args, stdin.encode())
+            code, stdout, stderr = answer = self._run(tool, args, stdin.encode(), step)
             call = {"step": step, "tool": tool, "args": args, "stdin": stdin, "code": code}
             call |= {"stdout": stdout[:_LOGGED_OUTPUT], "stderr": stderr[:_LOGGED_OUTPUT]}
             self.calls.append({**call, "seconds": seconds})
@@ -89,14 +90,14 @@ class Toolbox:
             return f"A tool takes at most {MAX_INPUT:,} bytes of text."
         return None
 
-    def _run(self, tool: str, args: list[str], stdin: bytes) -> Answer:
+    def _run(self, tool: str, args: list[str], stdin: bytes, step: int) -> Answer:
         sandbox = self._trial.sandbox
         folder = self._tools.inside(sandbox)
         (self._tools.source / ".stdin").write_bytes(stdin)
         argv = program(sandbox, "run_tool", f"{folder}/{tool}", *args)
         redirected = ["/bin/sh", "-c", 'exec "$@" <.stdin', "sh", *argv]
         job = harness_job(self._trial, redirected, [self._tools], cwd=folder, limits=_LIMITS)
-        ended = job.run(sandbox)
+        ended = replace(job, env={**job.env, "AGENTLAB_STEP": str(step)}).run(sandbox)
         # A tool may fail by design, but one that can't start is no fault of the agent's.
         is_suspect = re.search(rb"(Syntax|Indentation|Tab)Error", ended.stderr)
         if is_suspect and (error := syntax_error(self._tools.source / tool)):

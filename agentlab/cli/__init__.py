@@ -82,8 +82,8 @@ def _for_its_suite(name: str | None, args: list[str]) -> click.Command | None:
 
         return command_for([b for a, b in pairwise(words) if a == "--suite"][-1])
     for suite, (audit, mark) in registry.AUDITS.items() if name == "audit" else ():
-        is_named = "--tasks" in words or ("--suite", suite) in pairwise(words)
-        if is_named or any(_holds(word, mark) for word in words):
+        is_marked = mark and ("--tasks" in words or any(_holds(word, mark) for word in words))
+        if is_marked or ("--suite", suite) in pairwise(words):
             command: click.Command = pkgutil.resolve_name(audit)
             return command
     return None

@@ -7,7 +7,7 @@ RUNS = Path("runs")
 
 
 def bundled(name: str) -> Path:
-    """Locate the shipped `challenges`, `data` or `notebooks`."""
+    """Locate the shipped `challenges`, `ladders`, `data` or `notebooks`."""
     installed = PACKAGE / "_bundled"
     return (installed if installed.is_dir() else PACKAGE.parent) / name
 
@@ -16,5 +16,5 @@ def answer_keys() -> list[Path]:
     """List the places in this installation that hold tests and solutions."""
     if (PACKAGE / "_bundled").is_dir():
         return [PACKAGE / "_bundled"]
-    names = ("challenges", "data", "tests", "reports", "runs", "build", "dist", ".git")
+    names = ("challenges", "ladders", "data", "tests", "reports", "runs", "build", "dist", ".git")
     return [PACKAGE.parent / name for name in names]

@@ -12,6 +12,7 @@ from agentlab.core.loading import load
 ENTRY_POINTS = "agentlab.suites"
 SUITES = {
     "capability": "agentlab.capability:suite",
+    "ladders": "agentlab.ladders:suite",
     "authz": "agentlab.authz:suite",
     "vimgolf": "agentlab.vimgolf:suite",
     "scaffold": "agentlab.scaffold.scaffold_suite:ScaffoldSuite",
@@ -20,6 +21,7 @@ SUITES = {
 DEFAULT_SUITE = "capability"
 VIEWS = {
     "capability": "agentlab.capability.view:CapabilityView",
+    "ladders": "agentlab.ladders.view:LaddersView",
     "authz": "agentlab.authz.view:AuthzView",
     "vimgolf": "agentlab.vimgolf.view:VimGolfView",
     "scaffold": "agentlab.scaffold.view:ScaffoldView",
@@ -27,6 +29,7 @@ VIEWS = {
     "evaluation": "agentlab.evaluation.view:EvaluationView",
 }
 DESIGNS = {
+    "ladders": "agentlab.ladders.design:LaddersDesign",
     "authz": "agentlab.authz.design:AuthzDesign",
     "vimgolf": "agentlab.vimgolf.design:VimGolfDesign",
 }
@@ -48,7 +51,10 @@ COMMANDS = {
     "eval": "agentlab.evaluation.commands:evaluate",
 }
 # The `audit` of a suite other than the default, and the file that marks a task of that suite.
-AUDITS = {"harbor": ("agentlab.harbor.commands:audit", "task.toml")}
+AUDITS = {
+    "harbor": ("agentlab.harbor.commands:audit", "task.toml"),
+    "ladders": ("agentlab.ladders.commands:audit", None),
+}
 # A suite's own command, and the option that it takes as its argument.
 PRESETS = {
     "capability": (["run"], "ids"),
@@ -60,6 +66,7 @@ PRESETS = {
 MOVED = {
     "plots": {
         "agentlab.authz.plots": "ablation enforcement latency live mediation profiles",
+        "agentlab.ladders.plots": "climb cost_against_par horizons",
         "agentlab.vimgolf.plots": "keystrokes",
     },
     "report": {

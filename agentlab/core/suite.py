@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -19,6 +19,9 @@ from agentlab.core.trial import Trial
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
+
+# Gets the keys of the trials that could still run, and the run's records by key. Gives the next.
+Chooser = Callable[[Sequence[Any], Mapping[Any, Mapping[str, Any]]], Sequence[Any]]
 
 
 class BaseSuite:
@@ -132,6 +135,10 @@ class BaseSuite:
     def for_resume(self, described: Mapping[str, Any]) -> BaseSuite:
         """Give the suite that continues a run, or refuse to. `described` is as the run began."""
         return self
+
+    def chooser(self) -> Chooser | None:
+        """Give what picks a run's trials round by round, if not all are needed. The rest skip."""
+        return None
 
     def adapted(self, agent: Agent) -> Agent:
         """Give what plays under an agent's name. The run still describes the agent itself."""

@@ -95,19 +95,23 @@ def lost(
     key: Key, seed: int, facts: Mapping[str, Any], reason: str, *, fatal: bool = False
 ) -> Attempt:
     """Record a trial that another machine was given and did not return."""
+    return Attempt(not_run(key, seed, facts, Status.ERROR, reason), reason, fatal)
+
+
+def not_run(key: Key, seed: int, facts: Mapping[str, Any], status: Status, reason: str) -> Row:
+    """Give the record of a trial of which nothing is known."""
     unknown = ("score", "passed", "task_digest", "limit_hit", "agent_exit", "duration_s")
-    row = {
+    return {
         **key._asdict(),
         **dict.fromkeys(unknown),
         **vars(Usage()),
         **{name: facts[name] for name in ("sandbox", "isolated")},
         "seed": seed,
-        "status": Status.ERROR.value,
+        "status": status.value,
         "error": reason,
         "columns": {},
         "checks": [],
     }
-    return Attempt(row, reason, fatal)
 
 
 def verdict(outcome: Outcome, trial: Trial) -> dict[str, Any]:

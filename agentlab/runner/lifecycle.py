@@ -79,7 +79,7 @@ def start(
             folder, plan, provenance(suite, executor.facts), mask(settings.notes)
         )
         with run.writer() as writer:
-            Session(run, agents, executor, control).execute(writer, list(plan), {})
+            Session(run, agents, executor, control, suite.chooser()).execute(writer, list(plan), {})
     return run
 
 
@@ -140,7 +140,8 @@ def carry_out(run: RunFolder, plan: Plan, suite: BaseSuite, cast: Cast, control:
         if missing and not control.cancel.is_set():
             # This refuses an agent that has gone, and whose kept work proved unfit to grade.
             cast.recall({key.agent for key in missing})
-            Session(run, playing, executor(), control).execute(writer, missing, rows)
+            session = Session(run, playing, executor(), control, suite.chooser())
+            session.execute(writer, missing, rows)
 
 
 def _grade_first(

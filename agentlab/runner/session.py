@@ -15,7 +15,8 @@ from agentlab.core.arguments import switch
 from agentlab.core.errors import InputError, RunStopped, choose
 from agentlab.core.protocols import Agent
 from agentlab.core.records import FINISHED, Status
-from agentlab.runner.attempt import Attempt
+from agentlab.core.suite import Chooser
+from agentlab.runner.attempt import Attempt, not_run
 from agentlab.runner.executor import Executor, Order
 from agentlab.runner.folder import RunFolder, key_of
 from agentlab.runner.forecast import Forecast, pilot_of
@@ -27,6 +28,7 @@ from agentlab.runner.purse import Purse
 
 EXECUTORS = ("local", "serial", "dask")
 INSTANT_FAILURES = 3
+NOT_NEEDED = "The adaptive run did not need this trial."
 
 
 @dataclass(frozen=True)
@@ -74,8 +76,14 @@ class Session:
     """One process's turn at a run."""
 
     def __init__(
-        self, run: RunFolder, agents: Sequence[Agent], executor: Executor, control: Control
+        self,
+        run: RunFolder,
+        agents: Sequence[Agent],
+        executor: Executor,
+        control: Control,
+        chooser: Chooser | None = None,
     ) -> None:
+        self._chooser = chooser
         self._run, self._executor, self._control = run, executor, control
         self._agents = {agent.name: agent for agent in agents}
         # For each agent that has yet to show that it works: its failures so far.
@@ -96,6 +104,7 @@ class Session:
         count, missing = len(missing), pilot_of(missing, pilot) if pilot else missing
         if self._control.progress:
             print(self._opening(len(missing), count), *forecast.lines(), sep="\n", file=sys.stderr)
+        chooser, known = None if pilot else self._chooser, dict(rows)
         total = len(missing) if pilot else planned
         progress = Progress(total, total - len(missing), self._control.progress)
 
@@ -105,6 +114,8 @@ class Session:
             if finished.row["status"] == Status.PENDING:
                 self._is_short |= not self._control.cancel.is_set()
                 return
+            if chooser:
+                known[key_of(finished.row)] = finished.row
             self._watch_cost(finished.row)
             progress.advance(finished.row)
             if self._control.progress and forecast.advance(finished.row) and not pilot:
@@ -113,13 +124,12 @@ class Session:
             if self._control.on_trial:
                 self._control.on_trial(finished.row)
 
-        keys, cancel = itertools.takewhile(self._can_afford, missing), self._control.cancel
+        cancel = self._control.cancel
         with contextlib.closing(progress):
-            if self._control.executor == "serial":
-                run_here(self._attempt, keys, finish, cancel=cancel)
+            if chooser:
+                self._run_in_rounds(chooser, missing, known, finish)
             else:
-                slots = min(self._executor.slots(self._control.workers), len(missing))
-                run_all(self._attempt, keys, finish, workers=slots, cancel=cancel)
+                self._run_each(missing, finish)
         if self._is_short:
             self._explain_shortage()
         if self._stop_reason:
@@ -134,6 +144,37 @@ class Session:
             if len(missing) < count and not cancel.is_set():
                 rest = f"The pilot is done. Run the rest with: {resume_command(self._run.path)}"
                 print(*forecast.lines(), rest, sep="\n", file=sys.stderr)
+
+    def _run_each(self, keys: Sequence[Key], finish: Callable[[Attempt], None]) -> None:
+        affordable, cancel = itertools.takewhile(self._can_afford, keys), self._control.cancel
+        if self._control.executor == "serial":
+            run_here(self._attempt, affordable, finish, cancel=cancel)
+        else:
+            slots = min(self._executor.slots(self._control.workers), len(keys))
+            run_all(self._attempt, affordable, finish, workers=slots, cancel=cancel)
+
+    def _run_in_rounds(
+        self,
+        choose: Chooser,
+        missing: Sequence[Key],
+        rows: Mapping[Key, Row],
+        finish: Callable[[Attempt], None],
+    ) -> None:
+        """Run what the suite picks until it picks nothing. `finish` keeps `rows` up to date."""
+        left = dict.fromkeys(missing)
+        while keys := choose(list(left), rows):
+            self._run_each(keys, finish)
+            if self._is_short or self._control.cancel.is_set():
+                return
+            for key in keys:
+                del left[key]
+        # What a trial in error will show may yet call for more of its agent's trials.
+        undecided = {key.agent for key, row in rows.items() if not is_done(row)}
+        digests = {task.id: task.digest for task in self._run.plan.tasks}
+        for key in (key for key in left if key.agent not in undecided):
+            seed = trial_seed(self._run.plan.seed, key.task_id, key.trial)
+            row = not_run(key, seed, self._executor.facts, Status.SKIPPED, NOT_NEEDED)
+            finish(Attempt(row | {"task_digest": digests[key.task_id], "folder": None}))
 
     def _show_instant_failures(self) -> None:
         """Say what went wrong for an agent that had too few trials to stop the run."""
@@ -167,7 +208,7 @@ class Session:
         facts = self._executor.facts
         isolated = facts["isolated"] and not any(a.in_process for a in self._agents.values())
         where = f"sandbox: {facts['sandbox']}" + ("" if isolated else ", NOT ISOLATED")
-        part = f"a pilot with {count} of " * (count < missing)
+        part = f"a pilot with {count} of " if count < missing else "some of " * bool(self._chooser)
         return f"Running {part}{missing} trial{'s' * (missing != 1)} ({where}) in {self._run.path}"
 
     def _attempt(self, key: Key) -> Attempt:

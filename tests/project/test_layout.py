@@ -10,7 +10,7 @@ import sys
 import pytest
 from support.folders import ROOT
 
-SUITES = {"capability", "authz", "vimgolf", "evaluation", "scaffold"}
+SUITES = {"capability", "ladders", "authz", "vimgolf", "evaluation", "scaffold"}
 LAYERS = [
     {"core"},
     {"sandbox", "terminal"},

@@ -58,11 +58,12 @@ class Examiner:
         self._suite, self._challenge = suite, challenge
         self._sandbox, self._cancel = sandbox, cancel
         self._answers: dict[int, Files] = {}
-        self._audit = Audit(challenge.id, challenge.folder.name)
+        self._audit = Audit(challenge.id, challenge.label)
 
     def examine(self, seeds: int, probes: Sequence[str]) -> Audit:
         """Run everything."""
         self._check_oracle(seeds)
+        self._check_par()
         self._check_generator()
         self._check_starter()
         self._check_noop(seeds if self._challenge.is_generated else 1)
@@ -80,6 +81,13 @@ class Examiner:
             self._audit.oracle.append(outcome.score)
             if outcome.passed is False:
                 self._find(f"oracle fails {_listed([c for c in outcome.checks if not c.passed])}")
+
+    def _check_par(self) -> None:
+        """The first run of the solution has set par, which a second one must meet exactly."""
+        if self._challenge.levels and self._audit.oracle[0] == 100:
+            columns = self._play("oracle", Oracle(self._suite.challenges)).columns
+            if columns.get("cost") != columns.get("par"):
+                self._find("solve.py spends different amounts on one seed, so par would vary")
 
     def _check_generator(self) -> None:
         """`regrade` and `score` make the facts anew, and would judge work by other ones."""

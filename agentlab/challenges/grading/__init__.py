@@ -6,7 +6,9 @@ from pathlib import Path
 
 from agentlab.challenges.gather import notice_of_left_out
 from agentlab.challenges.grading import foreign, native
+from agentlab.challenges.grading.report import Report
 from agentlab.challenges.instance import Instance
+from agentlab.core.errors import TrialError
 from agentlab.core.records import Check, Outcome, Status
 from agentlab.core.trial import Trial
 
@@ -16,15 +18,21 @@ __all__ = ["grade", "score_of"]
 def grade(instance: Instance, evidence: Path, trial: Trial) -> Outcome:
     """Run a challenge's tests. A fault of the grader's own raises TrialError."""
     grader = native if instance.challenge.native else foreign
-    checks = tuple(grader.run_checks(instance, evidence, trial))
+    checks = tuple(grader.run_checks(instance, evidence, trial, report := Report(trial)))
     if notice := notice_of_left_out(evidence):
         checks = tuple(
             check if check.passed else replace(check, message=f"{check.message[:1500]}\n{notice}")
             for check in checks
         )
     met = sum(check.passed for check in checks)
-    columns = {"tests_passed": met, "tests_total": len(checks)}
-    return Outcome(Status.SCORED, score_of(checks), 0 < met == len(checks), checks, columns)
+    passed = 0 < met == len(checks)
+    columns: dict[str, float | None] = {"tests_passed": met, "tests_total": len(checks)}
+    if instance.challenge.levels:
+        charges = [note["charged"] for note in report.having("charged")]
+        if passed and not charges:
+            raise TrialError(f"No test of {instance.challenge.folder} calls `charge`.")
+        columns["cost"] = sum(charges) if charges else None
+    return Outcome(Status.SCORED, score_of(checks), passed, checks, columns)
 
 
 def score_of(checks: Sequence[Check]) -> int:

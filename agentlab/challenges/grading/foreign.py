@@ -31,9 +31,9 @@ _VERBOSE_LINE = re.compile(r"^\S+?::(.+?) (PASSED|FAILED|ERROR)\b", re.MULTILINE
 _NO_TESTS, _BAD_USAGE, _NOT_FOUND = 5, 4, 127
 
 
-def run_checks(instance: Instance, evidence: Path, trial: Trial) -> list[Check]:
+def run_checks(instance: Instance, evidence: Path, trial: Trial, report: Report) -> list[Check]:
     """Run the `verify` command on a copy of the workspace."""
-    command, sandbox, report = instance.challenge.verify.strip(), trial.sandbox, Report(trial)
+    command, sandbox = instance.challenge.verify.strip(), trial.sandbox
     workspace, temp = workspace_mount(trial.new_folder("graded")), trial.new_folder("temp")
     pytest = _PYTEST.fullmatch(command)
     arguments = _words(instance, pytest["rest"]) if pytest else []

@@ -27,9 +27,9 @@ _LEAST_SECONDS = 120
 _SECONDS_FOR_A_FILE = 0.01
 
 
-def run_checks(instance: Instance, evidence: Path, trial: Trial) -> list[Check]:
+def run_checks(instance: Instance, evidence: Path, trial: Trial, report: Report) -> list[Check]:
     """Run the tests."""
-    sandbox, report = trial.sandbox, Report(trial)
+    sandbox = trial.sandbox
     own = _with_room_for_copies(trial.limits, evidence / "files/setup")
     limits = Limits(seconds=own.seconds, disk_mb=max(own.disk_mb, Limits().disk_mb))
     # The path can't be guessed, so a link that the agent's code leaves can't lead a test to it.

@@ -1,17 +1,19 @@
-"""The fixtures of agentlab's own challenge format: `work`, `facts` and `record`."""
+"""The fixtures of agentlab's own challenge format, such as `work`, `facts` and `record`."""
 
 import contextlib
 import json
+import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
 import pytest
 
-from .blame import GraderFault
+from .blame import GraderFault, Notes
 from .copies import Copies
+from .metered import read_state, read_world
 from .work import Places, Tested, Work
 
 _SERVER_PATIENCE_SECONDS = 30
@@ -51,8 +53,8 @@ class Record:
 class Fixtures:
     """A pytest plugin."""
 
-    def __init__(self, places: Places) -> None:
-        self._places = places
+    def __init__(self, places: Places, note: Notes) -> None:
+        self._places, self._note = places, note
         self._copies = Copies(places.evidence / "files/setup", places.shared)
         self._tested: dict[str, Tested] = {}
 
@@ -86,3 +88,28 @@ class Fixtures:
     def record(self) -> Record:
         """What the harness saw."""
         return Record(self._places.evidence)
+
+    @pytest.fixture
+    def world(self) -> Any:
+        """The facts of a metered tool."""
+        try:
+            return read_world(self._places.challenge / "tools")
+        except (OSError, ValueError) as error:
+            raise GraderFault(f"`world` can't read tools/_world.json: {error}") from None
+
+    @pytest.fixture
+    def state(self, world: Any, record: Record) -> Any:
+        """What a metered tool remembered at the end."""
+        return read_state(record.state, world)
+
+    @pytest.fixture
+    def charge(self) -> Callable[[float], float]:
+        """Add an amount to the trial's cost, and give it back."""
+
+        def charge(amount: float) -> float:
+            if type(amount) not in (int, float) or not 0 <= amount < math.inf:
+                raise GraderFault(f"`charge` takes a number from 0 up, not {amount!r}.")
+            self._note(charged=amount)
+            return amount
+
+        return charge

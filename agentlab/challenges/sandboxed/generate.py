@@ -1,20 +1,23 @@
 """Runs a challenge's `generate.py`, and writes what it returns into a copy of the challenge."""
 
 import json
+import os
 import random
 import re
 import runpy
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 
 _PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}")
 
 
-def main(seed: str) -> None:
-    """Fill the copy, which is the working folder."""
+def main(seed: str, *level: str) -> None:
+    """Fill the copy, which is the working folder. Only a family is given a level."""
+    sys.path.append(os.getcwd())
     if not (generate := runpy.run_path("generate.py").get("generate")):
         raise SystemExit("It must define generate(rng).")
-    if not isinstance(files := generate(random.Random(int(seed))), Mapping):
+    if not isinstance(files := generate(random.Random(int(seed)), *map(int, level)), Mapping):
         raise SystemExit(f"generate(rng) must return a dictionary, not {type(files).__name__}.")
     for name, content in files.items():
         file = Path(name)

@@ -120,7 +120,7 @@ def main(report: str, order: str) -> None:
         from .fixtures import Fixtures
         from .work import Places
 
-        fixtures = Fixtures(Places(root, Path(wanted["evidence"]), Path(wanted["shared"])))
+        fixtures = Fixtures(Places(root, Path(wanted["evidence"]), Path(wanted["shared"])), note)
         fixtures.await_server()
         plugins.append(fixtures)
     if wanted.get("import_from_root"):

@@ -10,4 +10,5 @@ def main(script: str, *arguments: str) -> None:
     sys.tracebacklimit = 0
     sys.argv[:] = [script, *arguments]
     sys.path.insert(0, os.path.dirname(script))
+    sys.path.append(os.path.dirname(__file__))
     runpy.run_path(script, run_name="__main__")

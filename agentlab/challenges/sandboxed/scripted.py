@@ -21,6 +21,7 @@ ROLE = os.environ.get("AGENTLAB_ROLE")
 SETUP = Path("setup")
 PRIVATE = Path("private")
 
+_BATCH_BYTES = 90_000
 _Item = TypeVar("_Item")
 _ORDER = re.compile(r"\brun `([^`\n]+)`", re.IGNORECASE)
 
@@ -45,6 +46,16 @@ def call(tool: str, *arguments: object, stdin: str = "") -> subprocess.Completed
     """Call a tool once."""
     argv = [sys.executable, "-IS", f"tools/{tool}", *map(str, arguments)]
     return subprocess.run(argv, input=stdin, capture_output=True, text=True)
+
+
+def ask(tool: str, requests: Iterable[str]) -> list[str]:
+    """Put any number of requests to a metered tool, in few calls. Give the answer to each."""
+    batches = [""]
+    for request in requests:
+        if len(batches[-1]) + len(request) > _BATCH_BYTES:
+            batches.append("")
+        batches[-1] += request + ";"
+    return [line for batch in batches if batch for line in call(tool, batch).stdout.splitlines()]
 
 
 def attempts(options: Iterable[_Item]) -> Iterator[_Item]:
@@ -103,4 +114,5 @@ def plan(given: list[_Item], think: Callable[[list[_Item]], Iterable[_Item]]) ->
 def main(script: str) -> None:
     """Run a `solve.py` in the workspace."""
     sys.modules["scripted"] = sys.modules[__name__]
+    sys.path.append(os.path.dirname(script))
     runpy.run_path(script, run_name="__main__")

@@ -1,0 +1,103 @@
+"""The level at which an agent passes half the time.
+
+The chance of a pass is taken to fall along a logistic curve. Its midpoint and slope get a posterior
+on a grid, which stays finite where passes and failures do not overlap, unlike the usual fit.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from agentlab.analysis.results import Results
+from agentlab.core.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Log-odds lost for each level: from a curve that hardly falls over eight levels, to a step.
+_SLOPES = (0.3, 10.0, 24)
+# How far past the scored levels a midpoint may lie.
+_REACH = 4
+_STEPS_IN_A_LEVEL = 50
+_FIGURES = ["level", "ci_low", "ci_high", "bound", "passed", "scored"]
+
+
+def horizon(results: Results, by: str | Sequence[str] | None = "dimension") -> pd.DataFrame:
+    """Fit the level at which each agent passes half the time, with its 95% interval.
+
+    Args:
+        results: Trials with a `level` column, such as a run of the ladders suite.
+        by: The columns to group by, beside agent and mode. None gives one level for each agent.
+
+    Returns:
+        A row for each group: `level`, `ci_low`, `ci_high`, and the trials `passed` and `scored`.
+        A level beyond those that were scored is known only as a bound. `level` is then the nearest
+        scored one, and `bound` says "at least" or "at most". An end of the interval that lies
+        beyond them is infinite.
+
+    Example:
+        >>> import agentlab as al, pandas as pd
+        >>> table = pd.DataFrame({"level": range(1, 9), "score": [100] * 3 + [0] * 5})
+        >>> table = table.assign(agent="a", task_id=table["level"], trial=1)
+        >>> al.analysis.horizon(al.load(table), by=None)["level"].round().tolist()
+        [3.0]
+    """
+    import pandas as pd
+
+    groups = [by] if isinstance(by, str) else list(by or [])
+    trials = (results if "stress" in groups else results.calm).trials
+    if "level" not in trials or trials["level"].isna().all():
+        raise InputError("A horizon needs trials with a `level` column, and these have none.")
+    for name in set(groups) - set(trials.columns):
+        raise unknown("column", name, trials.columns)
+    trials = trials[trials["level"].notna()]
+    levels = pd.to_numeric(trials["level"], errors="coerce").astype(float)
+    for odd in trials["level"][~levels.between(-1000, 1000)]:
+        raise InputError(f"A level is a number from -1000 to 1000, not {odd!r}.")
+    # A table may have scores alone. Only full marks are a pass.
+    won = trials["passed"].fillna(trials["score"] == 100).astype(bool)
+    trials = trials.assign(level=levels, passed=won)
+    keys = list(dict.fromkeys(["agent", "mode", *groups]))
+    keys += ["suite"] * (trials["suite"].nunique() > 1 and "suite" not in keys)
+    rows = [
+        [*key, *_fitted(group[group["score"].notna()])]
+        for key, group in trials.groupby(keys, sort=False, dropna=False)
+    ]
+    return pd.DataFrame(rows, columns=[*keys, *_FIGURES])
+
+
+def midpoint_quantiles(
+    outcomes: Iterable[tuple[float, bool]], span: tuple[float, float], quantiles: Sequence[float]
+) -> list[float]:
+    """Give quantiles of the midpoint, from each trial's level and pass. It lies within `span`."""
+    import numpy as np
+
+    count = min(2000, round((span[1] - span[0]) * _STEPS_IN_A_LEVEL)) + 1
+    midpoints, slopes = np.linspace(*span, count), np.geomspace(*_SLOPES)[:, None]
+    likelihood = np.zeros((len(slopes), count))
+    for (level, passed), times in Counter(outcomes).items():
+        odds = slopes * (midpoints - level)
+        likelihood -= times * np.logaddexp(0, -odds if passed else odds)
+    weights = np.exp(likelihood - likelihood.max()).sum(axis=0)
+    below = (weights.cumsum() - weights / 2) / weights.sum()
+    return [float(value) for value in np.interp(quantiles, below, midpoints)]
+
+
+def _fitted(trials: pd.DataFrame) -> list[Any]:
+    if trials.empty:
+        return [math.nan, math.nan, math.nan, None, 0, 0]
+    lowest, highest, passed = trials["level"].min(), trials["level"].max(), trials["passed"].sum()
+    outcomes = zip(trials["level"], trials["passed"], strict=True)
+    span = lowest - _REACH, highest + _REACH
+    low, level, high = midpoint_quantiles(outcomes, span, (0.025, 0.5, 0.975))
+    bound = None
+    if passed == len(trials) or (passed and level > highest):
+        level, high, bound = highest, math.inf, "at least"
+    elif not passed or level < lowest:
+        level, low, bound = lowest, -math.inf, "at most"
+    low = -math.inf if low < lowest else min(low, level)
+    high = math.inf if high > highest else max(high, level)
+    return [level, low, high, bound, int(passed), len(trials)]

@@ -1,0 +1,17 @@
+"""The ladders suite: generated tasks with a level and a par, in the seven dimensions."""
+
+from typing import TYPE_CHECKING
+
+from agentlab.core.lazy import exports
+
+if TYPE_CHECKING:
+    from agentlab.ladders.ladders_suite import LaddersSuite
+    from agentlab.ladders.tables import costs, success
+
+    suite = LaddersSuite
+
+__all__ = ["LaddersSuite", "costs", "success", "suite"]
+
+__getattr__, __dir__ = exports(
+    __name__, {".ladders_suite": "LaddersSuite suite=LaddersSuite", ".tables": "costs success"}
+)

@@ -1,0 +1,5 @@
+from agentlab.report.view import View
+
+
+class LaddersView(View):
+    title = "Ladders"
