@@ -132,6 +132,11 @@ class Catalog:
     def rebuild(self, described: Mapping[str, Any]) -> Agent:
         """Build the agent that a run's `run.json` describes."""
         name, kind = described["name"], described["kind"]
+        if kind == "player":
+            raise InputError(
+                f"{name!r} played this run, and only a player can take its trials. To start one "
+                f"afresh: {described['command']}"
+            )
         if origin := described.get("origin"):
             catalog = Catalog(self._baselines, origin["file"], Access.parse(**origin["access"]))
             if not (entry := catalog._entry(origin["entry"])):

@@ -133,6 +133,7 @@ class Episode:
                 env=env,
                 step=step,
                 role=role,
+                together=self._challenge.roles[step - 1],
             )
 
     def _own_desk(self, workspace: Path, step: int) -> tuple[Path, list[Mount]]:

@@ -23,6 +23,8 @@ COMMANDS = {
     "demo": "agentlab.cli.demo:demo",
     "doctor": "agentlab.cli.doctor:doctor",
     **registry.COMMANDS,
+    "play": "agentlab.cli.play:play",
+    "step": "agentlab.cli.step:step",
     "runs": "agentlab.cli.stored_runs:runs",
     "resume": "agentlab.cli.stored_runs:resume",
     "extend": "agentlab.cli.stored_runs:extend",
@@ -76,6 +78,10 @@ def _for_its_suite(name: str | None, args: list[str]) -> click.Command | None:
         from agentlab.cli import stored_runs
 
         return stored_runs.command_for(name, args)
+    if name == "play":
+        from agentlab.cli import play
+
+        return play.command_for(args)
     words = [part for word in args for part in (word.split("=", 1) if word[:2] == "--" else [word])]
     if name == "run" and "--suite" in words[:-1]:
         from agentlab.run_command import command_for

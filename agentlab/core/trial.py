@@ -160,6 +160,7 @@ class Request:
         mounts: What else the suite lets it see.
         env: Variables that the suite sets. A PATH goes in front of the agent's own.
         counts_calls: The suite keeps the limit on model calls, also if the agent reports none.
+        together: All the roles that act in this step at the same time, in order.
     """
 
     trial: Trial
@@ -175,6 +176,7 @@ class Request:
     role: str | None = None
     working_dir: str = WORKSPACE
     counts_calls: bool = False
+    together: Sequence[str | None] = ()
 
     @cached_property
     def workspace(self) -> Mount:

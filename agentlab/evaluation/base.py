@@ -98,6 +98,11 @@ class Evaluation(Hooks):
         """Give `agentlab run --suite` this class's flags."""
         return pkgutil.resolve_name("agentlab.evaluation.commands:as_run_command")(cls)
 
+    @classmethod
+    def _own_flags(cls) -> Any:
+        """Give `agentlab play` the flags of this class's fields."""
+        return pkgutil.resolve_name("agentlab.evaluation.commands:as_flags")(cls)
+
 
 def get_evaluation_class(name: str) -> type[Evaluation]:
     """Give the class that was last defined under this name, in any letter case."""

@@ -73,6 +73,15 @@ def as_run_command(cls: type[Evaluation]) -> click.Command:
     return command
 
 
+def as_flags(cls: type[Evaluation]) -> tuple[list[click.Parameter], Any]:
+    """Give the flags of a class's fields, and what builds it from their values."""
+    command = _Command(cls, "run", {})
+    fields = [p for p in command.params if str(p.name).startswith(("field_", "off_"))]
+    # These say how to run agents, and a played trial has none.
+    fields = [p for p in fields if getattr(p, "hidden", False)]
+    return fields, lambda given: cls(**command._values(given))
+
+
 class _Command(click.Command):
     """Calls a method of an evaluation. A field takes the place of a run's option of its name."""
 

@@ -43,6 +43,8 @@ class Settings:
     notes: Mapping[str, Any] | None = None
     gateway: str | None = None
     stress: str | Sequence[str] = ()
+    tasks: Sequence[Task] = ()  # Only these of the suite's.
+    first_trial: int = 1
 
 
 def start(
@@ -57,7 +59,7 @@ def start(
         folder = None if out is None else Path(out).expanduser()
         named = [settings.modes] if isinstance(settings.modes, str) else settings.modes
         modes = [choose("mode", mode, suite.modes) for mode in named or suite.default_modes]
-        tasks = checked_tasks(suite)
+        tasks = settings.tasks or checked_tasks(suite)
         playing = [suite.adapted(agent) for agent in agents]
         executor = _executor(stack, suite, playing, settings.sandbox, folder, control)
         mask = secrets_for(agents).mask_settings
@@ -73,6 +75,7 @@ def start(
             max_cost_usd=settings.max_cost_usd,
             gateway=settings.gateway,
             stress=stresses_named(settings.stress),
+            first_trial=settings.first_trial,
         )
         refuse_unfit(playing, plan.gateway, plan.stress, isolated=executor.facts["isolated"])
         run = RunFolder.create(

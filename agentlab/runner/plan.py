@@ -47,6 +47,8 @@ class Plan:
     max_cost_usd: float | None = None
     gateway: str | None = None
     stress: Sequence[str] = ()
+    # Above 1 only in a played run, which holds one trial of a larger run.
+    first_trial: int = 1
 
     def __post_init__(self) -> None:
         if self.gateway is not None:
@@ -71,7 +73,7 @@ class Plan:
 
     def __iter__(self) -> Iterator[Key]:
         """List the trials so that a run cut short still compares agents on the same tasks."""
-        for trial in range(1, self.trials + 1):
+        for trial in range(self.first_trial, self.trials + 1):
             for task in self.tasks:
                 for mode in self.modes:
                     if task.modes is None or mode in task.modes:
@@ -92,7 +94,8 @@ class Plan:
     def to_json(self) -> dict[str, Any]:
         """Give the plan as plain data."""
         tasks = [{name: vars(task)[name] for name in _STORED} for task in self.tasks]
-        return {**vars(self), "tasks": tasks, "limits": asdict(self.limits)}
+        stored = {k: v for k, v in vars(self).items() if k != "first_trial" or v > 1}
+        return {**stored, "tasks": tasks, "limits": asdict(self.limits)}
 
 
 def trial_seed(run_seed: int, task_id: str, trial: int) -> int:

@@ -23,11 +23,11 @@ LAYERS = [
     {"report"},
     {"run_command", "challenges"},
     SUITES | {"harbor", "checking"},
-    {"widgets", "demo"},
+    {"widgets", "demo", "play"},
     {"cli"},
     {"__main__"},
 ]
-FOR_ANY_SUITE = {"cli", "widgets", "report", "plots", "analysis", "terminal", "run_command"}
+FOR_ANY_SUITE = {"cli", "widgets", "report", "plots", "analysis", "terminal", "run_command", "play"}
 HEIGHTS = {name: height for height, layer in enumerate(LAYERS) for name in layer}
 FILES = {
     ".".join(file.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): file
