@@ -13,13 +13,15 @@ import click
 from agentlab import api
 from agentlab.agents import Access, Catalog, Team
 from agentlab.analysis import Results
-from agentlab.core.errors import AgentlabError, InputError, unknown
+from agentlab.analysis.formats import digest
+from agentlab.analysis.stress import readable_stress, stress_summary
+from agentlab.core.errors import AgentlabError, InputError, RunStopped, unknown
 from agentlab.core.records import Status
 from agentlab.core.registry import find_suite
 from agentlab.core.suite import BaseSuite, as_suite
 from agentlab.report.view import Flags, View, load_view
-from agentlab.runner.log import Row, resume_command
-from agentlab.terminal import INTERRUPTED, echo, flags, options
+from agentlab.runner.log import resume_command
+from agentlab.terminal import INTERRUPTED, ci, echo, flags, options
 
 # A suite's option of this name gets the run's value, and so needs no flag of its own.
 _SHARED = ("seed",)
@@ -92,7 +94,11 @@ def undisturbed(view: View, shown: Flags) -> Iterator[None]:
     printed = sys.stdout if view.hooks_print and not shown.get("json_output") else sys.stderr
     with warnings.catch_warnings(), contextlib.redirect_stdout(printed):
         warnings.filterwarnings("ignore", "The run was interrupted")
-        yield
+        try:
+            yield
+        except RunStopped as error:
+            _report_stop(str(error))
+            raise
 
 
 def finish(results: Results, view: View, shown: Flags, pilot: int | None = None) -> NoReturn:
@@ -104,17 +110,18 @@ def finish(results: Results, view: View, shown: Flags, pilot: int | None = None)
     again = resume_command(results.path)
     if results.interrupted:
         echo(f"Interrupted. Finished trials are kept. Continue with: {again}", err=True)
+        ci.report(lambda: _digest(results, ["The run was interrupted."]))
         sys.exit(INTERRUPTED)
-    ran = [record for record in results.records if record["status"] != Status.PENDING]
-    if pilot and len(ran) < len(results.records):
+    ran = results.where(lambda record: record["status"] != Status.PENDING)
+    if pilot and len(ran.records) < len(results.records):
         # The gates wait for the whole run, when `resume` applies them.
         exit_for(ran, retry=f" Retry with: {again}")
-    exit_for(results.records, view.check(judged, shown), f" Retry with: {again}")
+    exit_for(results, view.check(judged, shown), f" Retry with: {again}")
 
 
-def exit_for(records: Sequence[Row], failed: Sequence[str] = (), retry: str = "") -> NoReturn:
+def exit_for(results: Results, failed: Sequence[str] = (), retry: str = "") -> NoReturn:
     """Exit with 1 if a trial is missing or in error, or a check has failed, and else with 0."""
-    problems = []
+    records, problems = results.records, []
     if errors := [record for record in records if record["status"] == Status.ERROR]:
         problems.append(f"{len(errors)} of {len(records)} trials ended in error.{retry}")
         problems.append(f"The first, {errors[0]['task_id']}: {errors[0]['error']}")
@@ -122,7 +129,23 @@ def exit_for(records: Sequence[Row], failed: Sequence[str] = (), retry: str = ""
         problems.append(f"{pending} of {len(records)} trials have not run.")
     for problem in (*problems, *failed):
         echo(problem, err=True)
+    ci.report(lambda: _digest(results, [*problems, *failed]))
     sys.exit(1 if problems or failed else 0)
+
+
+def _digest(results: Results, problems: Sequence[str]) -> digest.Digest:
+    made = digest.of_run(results)
+    if results.is_stressed:
+        made.tables["Under stress"] = readable_stress(stress_summary(results)).to_dict("records")
+    for problem in problems:
+        made.fail(problem)
+    return made
+
+
+def _report_stop(reason: str) -> None:
+    made = digest.Digest("the run stopped")
+    made.fail(reason)
+    ci.report(lambda: made)
 
 
 def refuse_ungraded(table: Any) -> None:

@@ -42,7 +42,7 @@ def write_table(table: pd.DataFrame, path: str | Path) -> Path:
     elif kind in (".md", ".tex"):
         worded = readable(table)
         rows = [list(worded.columns), *worded.to_numpy().tolist()]
-        write = _markdown if kind == ".md" else _latex
+        write = markdown_table if kind == ".md" else _latex
         content = write(rows, table.attrs.get("notes", [])).encode(errors="replace")
     elif kind == ".parquet":
         mixed = [name for name in table if table[name].dropna().map(type).nunique() > 1]
@@ -54,12 +54,15 @@ def write_table(table: pd.DataFrame, path: str | Path) -> Path:
     return path
 
 
-def _markdown(rows: list[list[str]], notes: list[str]) -> str:
-    def escaped(text: str) -> str:
-        return _MARKDOWN.sub(r"\\\g<0>", _one_line(text))
+def markdown_text(text: str) -> str:
+    """Put text on one line, on which Markdown finds no markup and no link."""
+    return _MARKDOWN.sub(r"\\\g<0>", _one_line(text))
 
-    head, *body = (f"| {' | '.join(map(escaped, row))} |" for row in rows)
-    below = (f"\nNote: {escaped(note)}" for note in notes)
+
+def markdown_table(rows: list[list[str]], notes: list[str]) -> str:
+    """Write a table whose first row is its headings."""
+    head, *body = (f"| {' | '.join(map(markdown_text, row))} |" for row in rows)
+    below = (f"\nNote: {markdown_text(note)}" for note in notes)
     return "\n".join([head, "|---" * len(rows[0]) + "|", *body, *below, ""])
 
 

@@ -325,16 +325,21 @@ class Results:
         Args:
             format: Write the trials with their transcripts instead. "atif" and "inspect" fill a
                 folder, and "chat" is one file of JSON Lines. A `path` in .eval implies "inspect".
+                "junit" and "markdown" are a list of tests and a summary, for a CI server.
         """
         if format is not None or Path(path).suffix.lower() == ".eval":
-            from agentlab.analysis.formats.writing import write_logs
+            from agentlab.analysis.formats import digest, writing
 
             if table != "trials":
                 raise InputError(f"A format holds trials, so it can't hold the table {table!r}.")
-            name = "inspect" if format is None else format
-            return write_logs(
-                self.records, path, name, self.folder_of, self.runs, self.check_target
-            )
+            name = choose("format", "inspect" if format is None else format, writing.FORMATS)
+            path, check = Path(path).expanduser(), self.check_target
+            if name not in digest.FORMATS:
+                return writing.write_logs(
+                    self.records, path, name, self.folder_of, self.runs, check
+                )
+            check(path)
+            return digest.write(self, path, name)
         self.check_target(path)
         tables = ("trials", "checks", "calls", "metrics", "summary", "leaderboard")
         name = choose("table", table, tables)

@@ -63,7 +63,7 @@ def fetch(
 @selection
 @click.option("-w", "--workspace", type=options.PATH, help=f"Default: {manual.WORKSPACE}.")
 @click.option("-t", "--timeout", type=options.POSITIVE, default=120, help="Seconds for the tests.")
-@options.together(options.sandbox, *View.flags)
+@options.together(options.sandbox, *View.flags, options.for_ci)
 def score(
     challenges: Path | None,
     workspace: Path | None,
@@ -85,7 +85,7 @@ def score(
         options.warn_unused("on the scores of a finished run", "timeout", "sandbox")
     results = Results([], imported=records)
     _VIEW.show(results, {"summary": summary, "json_output": json_output})
-    run_command.exit_for(records, _VIEW.check(results, {"fail_under": fail_under}))
+    run_command.exit_for(results, _VIEW.check(results, {"fail_under": fail_under}))
 
 
 def _from_latest_run(chosen: list[Challenge]) -> list[Row]:

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import json
 import sys
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +14,11 @@ import click
 
 from agentlab.analysis import load
 from agentlab.analysis.comparison import compare_pairs, flips_of
-from agentlab.analysis.pairing import pairs
+from agentlab.analysis.formats import digest
+from agentlab.analysis.pairing import Pair, pairs
 from agentlab.analysis.regression import regression_of
 from agentlab.analysis.scopes import SCOPES
-from agentlab.terminal import options, printable
+from agentlab.terminal import ci, options, printable
 
 _LISTED_FLIPS = 12
 
@@ -33,6 +37,7 @@ _LISTED_FLIPS = 12
 @options.scoring
 @click.option("--fail-on-regression", is_flag=True, help="Exit 1 if the same tasks got worse.")
 @options.json_output
+@options.for_ci
 def compare(
     before: Path,
     after: Path,
@@ -51,19 +56,42 @@ def compare(
     )
     sides = zip(loaded, (before_agent, after_agent), strict=True)
     old, new = (results.select(agent=agent) if agent else results for results, agent in sides)
-    matched = pairs(old, new)
-    tables = {
-        "differences": compare_pairs(matched, scope=scope),
-        "flips": flips_of(matched),
-        "regression": regression_of(matched),
-    }
+    with _overheard() as doubts:
+        matched = pairs(old, new)
+        tables = {
+            "differences": compare_pairs(matched, scope=scope),
+            "flips": flips_of(matched),
+            "regression": regression_of(matched),
+        }
     rows = {name: json.loads(table.to_json(orient="records")) for name, table in tables.items()}
     if json_output:
         click.echo(json.dumps(rows, indent=2))
     for pair in () if json_output else matched:
         own = {n: [r for r in rows[n] if pair.label.items() <= r.items()] for n in rows}
         click.echo(printable("\n".join(_lines(pair.label, **own))))
+    ci.report(lambda: _digest(matched, rows, [*old.notices, *new.notices, *doubts]))
     sys.exit(1 if fail_on_regression and tables["regression"]["regressed"].any() else 0)
+
+
+@contextmanager
+def _overheard() -> Iterator[list[str]]:
+    """Keep the text of each warning, which is still shown."""
+    heard, show = list[str](), warnings.showwarning
+
+    def hear(message: Warning | str, *place: Any, **more: Any) -> None:
+        heard.append(str(message))
+        show(message, *place, **more)
+
+    with warnings.catch_warnings():
+        warnings.showwarning = hear  # type: ignore[assignment]
+        yield heard
+
+
+def _digest(matched: Sequence[Pair], rows: dict[str, Any], doubts: list[str]) -> digest.Digest:
+    means = [pair.tasks.rename_axis("task_id").reset_index().to_dict("records") for pair in matched]
+    made = digest.of_comparison(**rows, means=means)
+    made.lines += [("", doubt) for doubt in dict.fromkeys(doubts)]
+    return made
 
 
 def _lines(label: dict[str, str], differences: Any, flips: Any, regression: Any) -> list[str]:

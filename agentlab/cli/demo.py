@@ -16,6 +16,7 @@ from agentlab.terminal import options
 @click.option("--out", type=options.PATH, metavar="DIR", help="Default: a new folder under runs.")
 @click.option("--quick", is_flag=True, help="Run only a few tasks of each suite.")
 @options.workers
+@options.for_ci
 def demo(out: Path | None, quick: bool, workers: int | None) -> None:
     """Run scripted baselines on all four suites, and build a site of reports. Needs no key.
 
@@ -27,4 +28,4 @@ def demo(out: Path | None, quick: bool, workers: int | None) -> None:
     with run_command.undisturbed(View("demo"), {}):
         results = run_demo(folder, quick=quick, workers=workers)
     publish(demo_batch(results), folder / "site", workers)
-    run_command.exit_for(results.records)
+    run_command.exit_for(results)

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from agentlab.analysis import load
-from agentlab.analysis.formats.writing import WRITERS
+from agentlab.analysis.formats.writing import FORMATS
 from agentlab.terminal import echo, options
 
 
@@ -17,8 +17,8 @@ from agentlab.terminal import echo, options
 @click.option(
     "--format",
     "name",
-    type=click.Choice(list(WRITERS), case_sensitive=False),
-    help="Write trials with their transcripts. Default: the table of trials, as --out ends.",
+    type=click.Choice(FORMATS, case_sensitive=False),
+    help="Write transcripts, or a file for CI. Default: the table of trials, as --out ends.",
 )
 @click.option("-a", "--agent", "agents", multiple=True, help="Export only these agents.")
 @options.scoring
@@ -31,7 +31,7 @@ def export(
     metric: str | None,
     max_score: float | None,
 ) -> None:
-    """Write runs as ATIF, as logs of Inspect, as chat JSON Lines for training, or as a table."""
+    """Write runs as ATIF, logs of Inspect, chat JSON Lines, JUnit XML, a summary or a table."""
     results = load(*runs, scorer=scorer, metric=metric, max_score=max_score)
     chosen = results.select(agent=agents) if agents else results
     echo(str(chosen.export(out, format=name)))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from agentlab.cli.workflow import WORKFLOW, advice, own_source, workflow
 from agentlab.core.files import write_atomic
 from agentlab.core.paths import bundled
 from agentlab.terminal import options, printable
@@ -20,7 +21,7 @@ def lab(jupyter_options: tuple[str, ...]) -> None:
 
     It adds lab.ipynb to the current folder, unless that is there already.
     """
-    _copy(bundled("notebooks") / LAB, Path(LAB))
+    _add(Path(LAB), (bundled("notebooks") / LAB).read_bytes())
     start = f"--LabApp.default_url=/lab/tree/{LAB}"
     os.execv(sys.executable, [sys.executable, "-m", "jupyterlab", start, *jupyter_options])
 
@@ -28,22 +29,24 @@ def lab(jupyter_options: tuple[str, ...]) -> None:
 @click.command()
 @click.argument("folder", metavar="[DIR]", type=options.PATH, default=".")
 def init(folder: Path) -> None:
-    """Copy the notebooks, an agent, an evaluation and a batch file into a project.
+    """Copy the notebooks, an agent, an evaluation, a batch file and a workflow into a project.
 
     A file that is there already is left as it is.
     """
     sources = [*bundled("notebooks").glob("*.ipynb"), *(bundled("data") / "init").glob("*.*")]
-    for source in sorted(sources, key=lambda path: path.name):
-        target = folder.expanduser() / source.name
-        if _copy(source, target):
+    files = {Path(path.name): path.read_bytes() for path in sorted(sources, key=lambda p: p.name)}
+    folder, source, notes = folder.expanduser(), own_source(), list[str]()
+    for name, content in (files | {WORKFLOW: workflow(source).encode()}).items():
+        if _add(target := folder / name, content):
             click.echo(printable(target))
+            notes += advice(folder, source) if name == WORKFLOW else ()
         else:
             click.echo(printable(f"{target} is there already, and was left as it is."), err=True)
-    click.echo("Next, in that folder: agentlab lab", err=True)
+    click.echo(printable("\n".join([*notes, "Next, in that folder: agentlab lab"])), err=True)
 
 
-def _copy(source: Path, target: Path) -> bool:
+def _add(target: Path, content: bytes) -> bool:
     if os.path.lexists(target):
         return False
-    write_atomic(target, source.read_bytes())
+    write_atomic(target, content)
     return True

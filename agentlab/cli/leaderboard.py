@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from agentlab import plots
-from agentlab.analysis import export, load
+from agentlab.analysis import Results, export, load
+from agentlab.analysis.formats import digest
 from agentlab.analysis.formatting import readable_leaderboard
 from agentlab.analysis.ranking import Ranking
 from agentlab.analysis.scopes import SCOPES
 from agentlab.core.errors import choose
-from agentlab.terminal import echo, options, table
+from agentlab.terminal import ci, echo, options, table
 
 
 @click.command()
@@ -38,6 +40,7 @@ from agentlab.terminal import echo, options, table
     help="Draw the ranking, pairs or frontier, as .svg, .pdf or .png.",
 )
 @options.json_output
+@options.for_ci
 def leaderboard(
     runs: tuple[Path, ...],
     agents: tuple[str, ...],
@@ -65,9 +68,18 @@ def leaderboard(
         plots.save(ax, path)
     if out:
         export.write_table(board, out)
+    ci.report(lambda: _digest(results, ranking, board))
     if json_output:
         return echo(board.to_json(orient="records", indent=2))
     worded = readable_leaderboard(board)
     echo(table(list(worded.columns), worded.to_numpy().tolist()))
     if len(board) > 1:
         echo(ranking.verdict(), err=True)
+
+
+def _digest(results: Results, ranking: Ranking, board: Any) -> digest.Digest:
+    made = digest.of_run(results)
+    made.tables["Scores"] = readable_leaderboard(board).to_dict("records")
+    said = [*([ranking.verdict()] if len(board) > 1 else []), *board.attrs.get("notes", ())]
+    made.lines += [("", sentence) for sentence in said]
+    return made

@@ -67,7 +67,12 @@ def _flags_as_before(view: View, first: Mapping[str, Any]) -> list[click.Paramet
 
 
 _CONTROL = options.together(
-    options.workers, options.keep_going, options.max_run_cost, options.pilot, options.cluster
+    options.workers,
+    options.keep_going,
+    options.max_run_cost,
+    options.pilot,
+    options.cluster,
+    options.for_ci,
 )
 
 
@@ -133,6 +138,7 @@ resume, extend = _resume(View("any suite"), {}), _extend(View("any suite"), {}, 
 @options.workers
 @options.json_output
 @options.fail_under
+@options.for_ci
 def regrade(
     run: Path,
     challenges: Path | None,
@@ -155,7 +161,7 @@ def regrade(
     click.echo(f"Regraded {table['error'].isna().sum()} trials: {len(changed)} changed.", err=True)
     run_command.refuse_ungraded(table)
     results = api.load(run)
-    run_command.exit_for(results.records, means_below(results.calm.records, fail_under))
+    run_command.exit_for(results, means_below(results.calm.records, fail_under))
 
 
 def _overview(results: Results) -> dict[str, Any]:

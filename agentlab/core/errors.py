@@ -15,6 +15,10 @@ class InputError(AgentlabError, ValueError):
 
     exit_code = 2
 
+    def _render_traceback_(self) -> list[str]:
+        """Have a notebook show the message alone, as a terminal does."""
+        return f"InputError: {self}".splitlines()
+
 
 class TrialError(AgentlabError):
     """The harness, a grader or a model provider failed, so the trial has no verdict."""

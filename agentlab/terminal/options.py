@@ -12,6 +12,8 @@ from typing import Any, TypeVar
 import click
 from click.core import ParameterSource
 
+from agentlab.terminal import ci
+
 Command = TypeVar("Command", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
 POSITIVE = click.FloatRange(0, min_open=True)
@@ -117,6 +119,7 @@ cluster = together(
     click.option("--cluster", metavar="ADDRESS", help="Run the trials on a Dask cluster."),
     click.option("--executor", help="local, serial, or dask to start a cluster here."),
 )
+for_ci = together(*ci.FLAGS)
 access = together(
     click.option("--env", multiple=True, metavar="NAME[=VALUE]", help="Pass on a variable."),
     click.option("--mount", multiple=True, type=PATH, help="Let the agent read a path."),
@@ -157,6 +160,7 @@ run_settings = together(
     click.option("--out", type=PATH, metavar="DIR", help="The run folder. Default: under runs."),
     keep_going,
     cluster,
+    for_ci,
 )
 scoring = together(
     click.option("--scorer", multiple=True, help="The score to read from a log that has several."),

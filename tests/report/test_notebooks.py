@@ -96,10 +96,14 @@ def test_the_page_on_notebooks():
 def test_a_notebook_that_is_given_a_run_starts_none():
     agentlab("init")
     agentlab("eval", "sums.py", "run", "--max_samples=2", "--out", "made")
-    given = (("evaluation", "runs"), ("comparison", "after"))
+    given = (("evaluation", "runs"), ("comparison", "after"), ("capability", "runs"))
     reports = (f"{{notebook: {name}, parameters: {{{key}: made}}}}" for name, key in given)
     Path("batch.yaml").write_text(f"reports: [{', '.join(reports)}]")
-    assert write_site("batch.yaml", "site").errors == {}
+    errors = write_site("batch.yaml", "site").errors
+    assert errors.keys() == {"comparison", "capability"}
+    assert errors["comparison"].startswith("made would be compared with itself.")
+    assert "shows runs of capability, and these are of Sums" in errors["capability"]
+    assert "Traceback" not in text_of(Path("site/capability.html"))
     assert not Path("runs").exists()
     said = text_of(Path("site/evaluation.html"))
     assert said.index("noop scored 0 on 2 tasks") < said.index("agentlab eval sums.py:Sums run")

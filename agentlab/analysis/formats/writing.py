@@ -8,29 +8,29 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from agentlab.analysis.formats import atif, chat, inspect_writer
+from agentlab.analysis.formats import atif, chat, digest, inspect_writer
 from agentlab.analysis.formats.dialogue import Dialogue, read_dialogue
 from agentlab.analysis.formats.exported import Exported
 from agentlab.analysis.formats.logs import MISSHAPEN
 from agentlab.analysis.pooling import given_name
-from agentlab.core.errors import InputError, choose
+from agentlab.core.errors import InputError
 from agentlab.core.files import write_atomic
 from agentlab.runner.folder import RunFolder
 from agentlab.runner.log import Row
 
 WRITERS = {"atif": atif.files, "inspect": inspect_writer.files, "chat": chat.files}
+FORMATS = (*WRITERS, *digest.FORMATS)
 
 
 def write_logs(
     records: Sequence[Row],
-    path: str | Path,
+    path: Path,
     name: str,
     folder_of: Callable[[Row], Path | None],
     runs: Sequence[RunFolder],
     check_target: Callable[[Path], None],
 ) -> Path:
-    """Do the work of `Results.export` for a `format`."""
-    name, path = choose("format", name, WRITERS), Path(path).expanduser()
+    """Do the work of `Results.export` for one of `WRITERS`."""
     calm = [record for record in records if not record.get("stress")]
     # Only a log of Inspect says how many trials were planned.
     chosen = [r for r in calm if name == "inspect" or r["status"] not in ("pending", "skipped")]
