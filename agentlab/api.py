@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from agentlab.agents import Access, AgentLike, Catalog
 from agentlab.analysis import Results, load
+from agentlab.analysis.redaction import is_redacting
 from agentlab.analysis.summary import FIGURES
 from agentlab.core.arguments import switch
 from agentlab.core.errors import InputError, unknown
@@ -325,7 +326,7 @@ def _results(folder: RunFolder, suite: BaseSuite, control: Control) -> Results:
         warnings.warn(message, stacklevel=3)
     elif not (control.pilot and any(r["status"] == Status.PENDING for r in results.records)):
         _conclude(suite, results)
-    return results
+    return results.redacted() if is_redacting() else results
 
 
 def _conclude(suite: BaseSuite, results: Results) -> None:

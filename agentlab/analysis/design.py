@@ -1,7 +1,8 @@
 """What statistics must know about a suite's trials, beyond their scores."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from agentlab.core import registry
@@ -17,9 +18,11 @@ class Design:
 
     Attributes:
         compares_modes: The modes are on trial too, so those that differ are kept apart.
+        public_columns: Those of its outcomes' texts that quote no agent and no hidden check.
     """
 
     compares_modes = False
+    public_columns: Sequence[str] = ()
 
     def unit(self, record: Row) -> str:
         """Name what an interval counts once. Tasks that are not independent share a name."""
@@ -36,6 +39,14 @@ class Design:
     def tests_agent(self, record: Row) -> bool:
         """Tell whether the agent is on trial. If it is not, it is a script that probes the mode."""
         return True
+
+    def signs(self, record: Row) -> dict[str, str]:
+        """Say in words if a failed trial's record shows it `unchanged`, or stopped at a `limit`."""
+        return {}
+
+    def kept_signs(self, record: Row, folder: Path | None) -> dict[str, str]:
+        """Say the same from the folder of a stored trial whose record has no signs."""
+        return {}
 
     def limits(self, plan: Plan) -> Mapping[str, float]:
         """Give the suite's own limits. Runs that differ in one are not repeats."""

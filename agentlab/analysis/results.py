@@ -3,57 +3,50 @@
 from __future__ import annotations
 
 import copy
-import gc
 import html
-import itertools
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from agentlab.analysis.calls import CALL_COLUMNS, calls_in
+from agentlab.analysis.causes import CAUSE_COLUMNS, Diagnoser
 from agentlab.analysis.design import Design, design_of
 from agentlab.analysis.export import write_table
 from agentlab.analysis.formats.harbor_job import JOB_FILES
 from agentlab.analysis.formats.logs import Log
 from agentlab.analysis.formats.reading import logs_at, read_logs
+from agentlab.analysis.frames import (
+    KEY,
+    beside,
+    cell_of,
+    completed,
+    frame_of,
+    imported_suite,
+    no_collection,
+    records_of,
+    with_causes,
+)
 from agentlab.analysis.imported import read_report
 from agentlab.analysis.metrics import MIXED, mixtures, rescored
 from agentlab.analysis.pooling import Source, combine, given_name
 from agentlab.analysis.ranking import Ranking
+from agentlab.analysis.redaction import is_redacting, redacted
+from agentlab.analysis.search import MATCH_COLUMNS, matches
 from agentlab.analysis.summary import summarise, with_design
 from agentlab.analysis.tables import is_table, read_table
 from agentlab.core import registry
 from agentlab.core.errors import InputError, choose, unknown
 from agentlab.core.records import FINISHED, Status
 from agentlab.runner.folder import HEADER, LOG, RunFolder
-from agentlab.runner.log import GATEWAY_COLUMNS, Row
-from agentlab.runner.plan import trial_seed
+from agentlab.runner.log import Row
 
 if TYPE_CHECKING:
     import pandas as pd
 
-KEY = ["run_id", "suite", "task_id", "agent", "mode", "trial"]
-COLUMNS = {
-    **dict.fromkeys(KEY),
-    "seed": "Int64",
-    "status": None,
-    "score": "float64",
-    "passed": "boolean",
-    "limit_hit": None,
-    "agent_exit": "Int64",
-    "duration_s": "float64",
-    "sandbox": None,
-    "llm_calls": "Int64",
-    "input_tokens": "Int64",
-    "output_tokens": "Int64",
-    "cost_usd": "float64",
-    "error": None,
-}
-_LAST_COLUMNS = ("isolated", "baseline", "task_digest")
+_CHECK_COLUMNS = ("check", "passed", "guard", "message", "credit", "weight")
 
 
 def load(
@@ -79,7 +72,7 @@ def load(
     if not sources:
         raise InputError("Name at least one run folder.")
     runs, reports, tables, logs = [], [], [], []
-    with _no_collection():
+    with no_collection():
         for place, source in enumerate(sources, 1):
             if hasattr(source, "itertuples"):
                 tables.append(read_table(source, Path(f"DataFrame {place}"), max_score))
@@ -99,6 +92,7 @@ def load(
         if max_score is not None and not (tables or metric):
             warnings.warn("max_score has no effect without a table of scores.", stacklevel=2)
         results = Results(runs, reports=reports, tables=tables)
+        results = results.redacted() if is_redacting() else results
         return results.scored_by(metric, max_score=max_score) if metric else results
 
 
@@ -123,19 +117,20 @@ class Results:
         reports: Sequence[Path] = (),
         tables: Sequence[Source] = (),
     ) -> None:
-        with _no_collection():
-            sources = [Source(run.path, _records(run), run) for run in runs]
-            sources += [Source(path, _completed(read_report(path))) for path in reports]
+        with no_collection():
+            sources = [Source(run.path, records_of(run), run) for run in runs]
+            sources += [Source(path, completed(read_report(path))) for path in reports]
             sources, notices = combine([*sources, *tables])
         self.notices = [*(notice for table in tables for notice in table.notices), *notices]
         self.runs = [source.run for source in sources if source.run]
         self.logs = {source.run_id: source for source in sources if isinstance(source, Log)}
         self.records = [record for source in sources for record in source.records]
-        self.records += _completed(imported)
+        self.records += completed(imported)
         self.notices += mixtures(self.records)
         self.interrupted = interrupted
         self.metric: str | None = None
         self._rescoring: list[str] = []
+        self._signs: dict[tuple[str, str], Any] = {}
         self._originals = {
             p.resolve() for p in (*reports, *(log.path for log in self.logs.values()))
         }
@@ -153,19 +148,14 @@ class Results:
 
     @cached_property
     def trials(self) -> pd.DataFrame:
-        """One row for each planned trial. The suite's own columns follow the common ones."""
-        import pandas as pd
+        """One row for each planned trial: common columns, the suite's own, and its `cause`."""
+        with no_collection():
+            return with_causes(self._figures, self.diagnosis.columns(self.records))
 
-        with _no_collection():
-            owned = [record["columns"] for record in self.records]
-            own = dict.fromkeys(itertools.chain.from_iterable(owned))
-            present = set[str]().union(*self.records) - (own.keys() - {"stress"})
-            metered = [name for name in GATEWAY_COLUMNS if name in present]
-            cells = _by_column(owned, list(own))
-            cells |= _by_column(self.records, [*COLUMNS, *_LAST_COLUMNS, *metered])
-            types = COLUMNS | dict.fromkeys(metered, "object")
-            names = dict.fromkeys([*COLUMNS, *own, *_LAST_COLUMNS, *metered])
-            return pd.DataFrame({n: pd.Series(cells[n], dtype=types.get(n)) for n in names})
+    @cached_property
+    def diagnosis(self) -> Diagnoser:
+        """Gives the cause and flags of one of `records`, with the words that show them."""
+        return Diagnoser(self.designs(), self.folder_of, self._signs)
 
     @cached_property
     def is_stressed(self) -> bool:
@@ -203,11 +193,11 @@ class Results:
 
         key = self._key
         rows = [
-            [*map(record.get, key), c["name"], c["passed"], c["guard"], c["message"]]
+            [*map(record.get, key), c["name"], c["passed"], c["guard"], c["message"], *_worth(c)]
             for record in self.records
             for c in record["checks"]
         ]
-        return pd.DataFrame(rows, columns=[*key, "check", "passed", "guard", "message"])
+        return pd.DataFrame(rows, columns=[*key, *_CHECK_COLUMNS])
 
     @cached_property
     def metrics(self) -> pd.DataFrame:
@@ -229,7 +219,9 @@ class Results:
         Every summary, comparison and ranking starts here. `_unit` and `_fixed` are of the design.
         """
         own = self if "stress" in by else self.calm
-        return with_design(own.trials, own.records, own.designs())
+        # Causes may take the reading of transcripts, so only a grouping by them waits for it.
+        table = own._figures if CAUSE_COLUMNS.keys().isdisjoint(by) else own.trials
+        return with_design(table, own.records, own.designs())
 
     def summary(
         self, by: str | Sequence[str] | None = None, *, scope: str = "population"
@@ -245,7 +237,7 @@ class Results:
                 and takes repeats.
         """
         columns = [by] if isinstance(by, str) else list(by or [])
-        with _no_collection():
+        with no_collection():
             return summarise(self.counted(columns), columns, scope)
 
     def select(self, **wanted: Any) -> Results:
@@ -257,7 +249,12 @@ class Results:
         for name, value in wanted.items():
             is_list = isinstance(value, Iterable) and not isinstance(value, str | dict)
             values = list(value) if is_list else [value]
-            cells = [_cell(record, name) for record in chosen.records]
+            cells = [cell_of(record, name) for record in chosen.records]
+            if name in CAUSE_COLUMNS:
+                found = self.diagnosis.columns(chosen.records)[name]
+                cells = [
+                    ours if own is None else own for own, ours in zip(cells, found, strict=True)
+                ]
             plain = [given_name(r, name) for r in chosen.records] if name in KEY else cells
             for missing in (v for v in values if v not in cells and v not in plain):
                 if name not in self.trials:
@@ -292,15 +289,56 @@ class Results:
         """Keep the trials whose records pass a test. That may be none."""
         chosen = copy.copy(self)
         chosen.records = list(filter(wanted, self.records))
-        for table in ("trials", "checks", "calls", "metrics", "is_stressed", "_unstressed"):
-            vars(chosen).pop(table, None)
+        for name, member in vars(Results).items():
+            if isinstance(member, cached_property):
+                vars(chosen).pop(name, None)
+        return chosen
+
+    def search(self, text: str) -> pd.DataFrame:
+        """Find a text, in any letter case, in all transcripts and in all that agents printed.
+
+        Returns:
+            A row for each trial that has it, with `where` it first stands and an `excerpt`. The
+            index is the trial's place in `records` and `trials`.
+        """
+        with no_collection():
+            return self._beside(matches(text, self.records, self.runs, self.logs), MATCH_COLUMNS)
+
+    def scan(
+        self,
+        question: str,
+        *,
+        model: Any,
+        labels: Sequence[str] = ("yes", "no"),
+        workers: int | None = None,
+    ) -> pd.DataFrame:
+        """Have a model answer a question about each transcript. A run keeps the answers.
+
+        Args:
+            model: PROVIDER:MODEL, a model's name in `agents.yaml`, or an LLMAgent.
+            labels: The answers that it may give.
+
+        Returns:
+            A row for each finished trial, with the model's `label`, its `quote`, whether that is
+            `quote_found` in the transcript, and the `cost_usd` of asking.
+        """
+        from agentlab.analysis.scanning import SCAN_COLUMNS, Scan
+
+        ended = {n: r for n, r in enumerate(self.records) if r["status"] in (*FINISHED, "error")}
+        rows = Scan(question, model, labels).over(list(ended.values()), self.evidence_of, workers)
+        return self._beside(dict(zip(ended, rows, strict=True)), SCAN_COLUMNS)
+
+    def redacted(self) -> Results:
+        """Leave out transcripts, files, and the names and messages of checks. Causes stay."""
+        chosen = self.where(bool)
+        chosen.records = redacted(self.records, self.diagnosis, self.runs, self.designs())
         return chosen
 
     def suites(self) -> dict[str, Mapping[str, Any]]:
         """Give each suite as its run's plan describes it. An imported one has only a `name`."""
         plans = {run.run_id: run.plan.suite for run in self.runs}
         found = {record["suite"]: record for record in self.records}
-        suites = {name: plans.get(r["run_id"]) or _imported(r) for name, r in found.items()}
+        suites = {name: plans.get(r["run_id"]) or imported_suite(r) for name, r in found.items()}
         # A suite's own view explains its own score, and would misread any other.
         plain = ({**s, "view": None, "design": registry.design_name(s)} for s in suites.values())
         return dict(zip(suites, plain, strict=True)) if self.metric else suites
@@ -318,6 +356,10 @@ class Results:
         if log := self.logs.get(record["run_id"]):
             return log.folder_of(record)
         return run.folder_of(record) if (run := self.run_of(record)) else None
+
+    def evidence_of(self, record: Row) -> Path | None:
+        """Give `folder_of` a record, unless it is redacted and so may not be quoted."""
+        return None if "redacted" in record else self.folder_of(record)
 
     def export(self, path: str | Path, table: str = "trials", *, format: str | None = None) -> Path:
         """Write `trials`, `checks`, `calls`, `metrics`, `summary` or `leaderboard` to a file.
@@ -369,6 +411,16 @@ class Results:
         return f'<div class="{plain}">{said}{table}</div>'
 
     @cached_property
+    def _figures(self) -> pd.DataFrame:
+        with no_collection():
+            return frame_of(self.records)
+
+    def _beside(self, rows: Mapping[int, Row], types: Mapping[str, Any]) -> pd.DataFrame:
+        """Set rows about some trials, by their places, beside those trials' names and verdicts."""
+        records = [self.records[place] for place in rows]
+        return beside(records, self._key, self.diagnosis, rows, types)
+
+    @cached_property
     def _unstressed(self) -> Results:
         return self.where(lambda record: not record.get("stress"))
 
@@ -383,66 +435,5 @@ class Results:
         return f"{scored} of {len(self.records)} trials scored{stopped}, in run {runs}"
 
 
-@contextmanager
-def _no_collection() -> Iterator[None]:
-    """Pause the cycle collector, which would walk a growing table again and again for nothing."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-def _cell(record: Row, name: str) -> Any:
-    """A suite may have a column `gateway` or `bypass` of its own."""
-    own = record["columns"]
-    return (
-        own[name]
-        if name in ("gateway", "bypass") and name in own
-        else record.get(name, own.get(name))
-    )
-
-
-def _by_column(rows: Sequence[Mapping[str, Any]], names: list[str]) -> dict[str, list[Any]]:
-    """Visit each row once, which for a large run is much faster than a pass for each column."""
-    cells = [cell for row in rows for cell in map(row.get, names)]
-    return {name: cells[place :: len(names)] for place, name in enumerate(names)}
-
-
-def _imported(record: Row) -> dict[str, Any]:
-    """Describe a suite that has no plan. A table turns off a shipped view, whose data it lacks."""
-    return {"name": record["suite"]} | ({"view": record["view"]} if "view" in record else {})
-
-
-def _completed(imported: Sequence[Row]) -> list[Row]:
-    return [dict.fromkeys(COLUMNS) | record for record in imported]
-
-
-def _records(run: RunFolder) -> list[Row]:
-    plan, rows = run.plan, run.rows()
-    tasks = {task.id: task for task in plan.tasks}
-    baselines = {agent["name"] for agent in plan.agents if agent["baseline"]}
-    labels = {agent["name"]: agent.get("labels", {}) for agent in plan.agents}
-    isolated = run.header.get("provenance", {}).get("isolated", False)
-    records = []
-    for key in plan:
-        row = rows.get(key) or {
-            **dict.fromkeys(COLUMNS),
-            **key._asdict(),
-            "seed": trial_seed(plan.seed, key.task_id, key.trial),
-            "status": Status.PENDING.value,
-            "sandbox": plan.sandbox,
-            "isolated": isolated,
-            "task_digest": tasks[key.task_id].digest,
-        }
-        row.update(run_id=run.run_id, suite=plan.suite["name"], baseline=key.agent in baselines)
-        row["columns"] = {
-            **labels[key.agent],
-            **tasks[key.task_id].columns,
-            **row.get("columns", {}),
-        }
-        row.setdefault("checks", [])
-        records.append(row)
-    return records
+def _worth(check: Row) -> tuple[float, float]:
+    return float(check.get("credit", check["passed"])), check.get("weight", 1.0)

@@ -7,8 +7,9 @@ from dataclasses import asdict, fields
 from typing import TYPE_CHECKING, Any
 
 from agentlab.analysis.conduct import Conduct, conduct_in
+from agentlab.analysis.frames import KEY
 from agentlab.analysis.intervals import difference, interval
-from agentlab.analysis.results import KEY, Results
+from agentlab.analysis.results import Results
 from agentlab.analysis.summary import agent_columns
 from agentlab.core.errors import InputError
 from agentlab.core.records import Status

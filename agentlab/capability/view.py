@@ -14,8 +14,9 @@ import click
 from agentlab import api
 from agentlab.analysis import Results, interval
 from agentlab.analysis.formatting import rounded
-from agentlab.capability import DIMENSIONS, diffs, manual, scorecard
+from agentlab.capability import DIMENSIONS, manual, scorecard
 from agentlab.capability.capability_suite import CapabilitySuite
+from agentlab.challenges import diffs
 from agentlab.challenges.corpus import Corpus
 from agentlab.core.errors import AgentlabError, InputError
 from agentlab.core.records import FINISHED, Status
@@ -97,7 +98,7 @@ class CapabilityView(View):
         return {self.name: _grading}
 
     def files(self, run: RunFolder, record: Row) -> Html | None:
-        """Set the final files against the starter files."""
+        """Show what the agent itself changed."""
         return diffs.changed_files(run, record)
 
     def repeat(self, plan: Plan) -> Repeat:

@@ -29,6 +29,7 @@ VIEWS = {
     "evaluation": "agentlab.evaluation.view:EvaluationView",
 }
 DESIGNS = {
+    "capability": "agentlab.challenges.design:ChallengeDesign",
     "ladders": "agentlab.ladders.design:LaddersDesign",
     "authz": "agentlab.authz.design:AuthzDesign",
     "vimgolf": "agentlab.vimgolf.design:VimGolfDesign",

@@ -45,6 +45,25 @@ def number(value: Any, form: str = ".0f") -> str:
     return rounded(value) if form == ".0f" else format(value, form)
 
 
+def dollars(amount: float) -> str:
+    """Write a cost, with two digits at least.
+
+    >>> dollars(12.3), dollars(0.01234), dollars(0.000042), dollars(0)
+    ('$12.30', '$0.012', '$0.000042', '$0.00')
+    """
+    places = 1 - math.floor(math.log10(amount)) if 0 < amount < 1 else 2
+    return f"${amount:,.{min(8, max(2, places))}f}"
+
+
+def seconds(time: float) -> str:
+    """Write a duration.
+
+    >>> seconds(0.0421), seconds(3.14), seconds(125)
+    ('42 ms', '3.1 s', '125 s')
+    """
+    return f"{1000 * time:.0f} ms" if time < 0.9995 else f"{time:,.{int(time < 100)}f} s"
+
+
 def spread(low: Any, high: Any, form: str = ".0f") -> str:
     """Write an interval."""
     return "" if low is None or math.isnan(low) else f"{low:{form}} to {high:{form}}"

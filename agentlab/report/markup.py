@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -15,6 +16,7 @@ _TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 # Control characters, marks that reorder text, and halves of a surrogate pair.
 _INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _FIGURE = re.compile(r"[-+<≥]?\s?[\d.,]+%?( (of|to) [-+]?[\d.,]+%?)?( \(.*\))?|\d+/\d+")
+_INSTALLED = str(PACKAGE.parent)
 NOT_MEASURED = "not measured"
 Html = markupsafe.Markup
 
@@ -68,7 +70,7 @@ def bullets(items: Iterable[object], kind: str | None = None) -> Html:
     return tag("ul", *(tag("li", item) for item in items), kind=kind)
 
 
-def pre(text: str, most: int = 6000) -> Html:
+def pre(text: str, most: int = 6000, kind: str | None = None) -> Html:
     """Show text with its lines. Of a long one, show both ends.
 
     >>> pre("abcdefghij", 4)
@@ -77,7 +79,7 @@ def pre(text: str, most: int = 6000) -> Html:
     text, half = without_local_paths(text), most // 2
     if len(text) > most:
         text = f"{text[:half]}\n[{len(text) - 2 * half:,} characters left out]\n{text[-half:]}"
-    return tag("pre", text.strip("\n"))
+    return tag("pre", text.strip("\n"), kind=kind)
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Html:
@@ -103,9 +105,10 @@ def facts(pairs: Iterable[tuple[str, object]]) -> Html:
 
 def without_local_paths(text: str) -> str:
     """Keep the author's folders out of a page that may be published."""
-    for folder, short in ((Path.cwd(), ""), (PACKAGE.parent, "…/"), (Path.home(), "~/")):
-        if len(folder.parts) > 1:
-            text = re.sub(rf"(?<![\w./-]){re.escape(str(folder))}/", short, text)
+    homes = (os.getcwd(), ""), (_INSTALLED, "…/"), (os.path.expanduser("~"), "~/")
+    for folder, short in homes if "/" in text else ():
+        if len(folder) > 1 and folder in text:
+            text = re.sub(rf"(?<![\w./-]){re.escape(folder)}/", short, text)
     return text
 
 

@@ -142,10 +142,18 @@ class View:
         return f"{'broke' if first['guard'] else 'missed'} “{check_name(first)[:100]}”{more}"
 
     def files(self, run: RunFolder, record: Row) -> Html | None:
-        """Show the files of a trial. The default is those that it kept in `sandbox_output`."""
+        """Show the files of a trial: the changes that it recorded, or its `sandbox_output`."""
         folder = run.folder_of(record)
         kept = diffs.read(folder / "sandbox_output") if folder else {}
-        return diffs.compare({}, kept) if kept else None
+        return diffs.compare({}, kept) if kept else diffs.recorded(folder)
+
+    def exhibits(self, run: RunFolder, record: Row) -> Mapping[str, Html]:
+        """Give further parts of a trial's trace by their headings, such as a replay."""
+        return {}
+
+    def terms(self, results: Results) -> Mapping[str, str]:
+        """Explain the suite's own words. A page does so where each first appears."""
+        return {}
 
     def repeat(self, plan: Plan) -> Repeat:
         """Give the command that repeats a run, and sentences on whatever else that would take."""

@@ -1,0 +1,113 @@
+"""Notes what an agent itself does to a folder in each step, apart from what its task does."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import stat
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from agentlab.core.secrets import Secrets
+from agentlab.core.trees import Entry, read_plain_file, walk
+
+CHANGES_FILE = "changes.json"
+_FILE_BYTES, _HELD_BYTES, _KEPT_BYTES, _MOST_FILES = 200_000, 16 << 20, 2 << 20, 200
+BINARY, NOT_KEPT = "A binary file.", "It was too large to keep for a diff."
+
+
+class Change(NamedTuple):
+    """One file in one step. A side on which it did not exist is None.
+
+    Attributes:
+        remark: Why the two texts are not the whole of it.
+    """
+
+    step: int
+    name: str
+    before: str | None
+    after: str | None
+    remark: str = ""
+
+
+class Changes:
+    """The changes of one trial.
+
+    Attributes:
+        count: How many there were, also of those that are not kept.
+    """
+
+    def __init__(self) -> None:
+        self.count, self._kept, self._room = 0, list[Change](), _KEPT_BYTES
+
+    @contextlib.contextmanager
+    def during(self, step: int, top: Path, counts: Callable[[str], bool]) -> Iterator[None]:
+        """Compare a folder before and after the context. `counts` chooses files by name."""
+        before, held, room = _files(top, counts), {}, _HELD_BYTES
+        for name, file in before.items():
+            if room > 0:
+                held[name] = read_plain_file(Path(file.path), _FILE_BYTES)
+                room -= len(held[name])
+        yield
+        after = _files(top, counts)
+        for name in sorted(before.keys() | after.keys()):
+            old, new = before.get(name), after.get(name)
+            if not (old and new and _is_same(old, new, held.get(name))):
+                self.count += 1
+                if len(self._kept) < _MOST_FILES:
+                    self._keep(Change(step, name, old and "", new and ""), held.get(name), new)
+
+    def save(self, folder: Path, secrets: Secrets) -> None:
+        """Write them to a trial's folder, if there are any."""
+        if self.count:
+            folder.mkdir(parents=True, exist_ok=True)
+            noted = {"count": self.count, "files": secrets.mask(self._kept)}
+            (folder / CHANGES_FILE).write_text(json.dumps(noted))
+
+    def _keep(self, bare: Change, old: bytes | None, new: Entry | None) -> None:
+        if self._room <= 0 or (old is None and bare.before is not None):
+            self._kept.append(bare._replace(remark=NOT_KEPT))
+            return
+        now = read_plain_file(Path(new.path), _FILE_BYTES) if new else None
+        self._kept.append(change := change_of(bare.step, bare.name, old, now))
+        self._room -= len(change.before or "") + len(change.after or "")
+
+
+def change_of(step: int, name: str, before: bytes | None, after: bytes | None) -> Change:
+    """Describe a change from the first bytes of a file on each side."""
+    sides = [data or b"" for data in (before, after)]
+    remark = ""
+    if any(b"\0" in data for data in sides):
+        sides, remark = [b"", b""], BINARY
+    elif any(len(data) >= _FILE_BYTES for data in sides):
+        # Half a line could be half a secret, which no mask would find.
+        sides = [data.rpartition(b"\n")[0] if len(data) >= _FILE_BYTES else data for data in sides]
+        remark = f"Only its first {_FILE_BYTES // 1000} kB are compared."
+    old, new = (data.decode(errors="replace") for data in sides)
+    return Change(
+        step, name, None if before is None else old, None if after is None else new, remark
+    )
+
+
+def read_changes(folder: Path) -> tuple[list[Change], int] | None:
+    """Give the changes that a trial's folder keeps and the number of all, if it has a record."""
+    with contextlib.suppress(ValueError, LookupError, TypeError, RecursionError):
+        noted = json.loads(read_plain_file(folder / CHANGES_FILE, 64 << 20))
+        return msgspec.convert(noted["files"], list[Change]), int(noted["count"])
+    return None
+
+
+def _files(top: Path, counts: Callable[[str], bool]) -> dict[str, Entry]:
+    return {e.name: e for e in walk(top) if not stat.S_ISDIR(e.stat.st_mode) and counts(e.name)}
+
+
+def _is_same(old: Entry, new: Entry, held: bytes | None) -> bool:
+    if (old.stat.st_size, old.stat.st_mode) != (new.stat.st_size, new.stat.st_mode):
+        return False
+    # Two writes may fall within one tick of the clock, so bytes decide where they are at hand.
+    if held is not None and len(held) == old.stat.st_size:
+        return held == read_plain_file(Path(new.path), _FILE_BYTES)
+    return old.stat.st_mtime_ns == new.stat.st_mtime_ns
