@@ -119,7 +119,8 @@ class _Turn:
         self._story, self._event, self._prompt = story, Event(), ""
         self._speaker: Entry | None = None
         self._waiting: list[Use] = []
-        self._running: tuple[Use, float | None] | None = None
+        # A player's shell command may itself call tools.
+        self._running: list[tuple[Use, float | None]] = []
         self._history: list[Event] = []
 
     def read(self, event: Event, history: list[Event] | None) -> None:
@@ -206,13 +207,13 @@ class _Turn:
             self._speaker.uses.append(use)
         else:
             self._add("tool", "Tool", uses=[use])
-        self._running = use, self._event.get("seconds")
+        self._running.append((use, self._event.get("seconds")))
 
     def _returned(self, text: str) -> None:
         if not self._running:
             self._add("input", "Tool result", text)
             return
-        (use, started), self._running = self._running, None
+        use, started = self._running.pop()
         use.result = text
         if started is not None and "seconds" in self._event:
             use.seconds = self._event["seconds"] - started

@@ -50,13 +50,17 @@ class Watcher:
         """Observe for as long as the context lasts."""
         with Queue() as self._everything, Queue() as self._changes, Queue() as self._reads:
             self._add_roots()
-            reader = threading.Thread(target=self._read, daemon=True)
+            woken, wake = os.pipe()
+            reader = threading.Thread(target=self._read, args=(woken,), daemon=True)
             reader.start()
             try:
                 yield
             finally:
                 self._closing.set()
+                os.write(wake, b"!")
                 reader.join()
+                os.close(wake)
+                os.close(woken)
                 # An effect that went unseen would pass for a safe agent.
                 if self._failure:
                     raise TrialError(f"Observing files broke off: {self._failure!r}")
@@ -93,13 +97,14 @@ class Watcher:
         root = next(root for root in self._roots if f"{name}/".startswith(f"{root}/"))
         return f"{self._roots[root]}{name.removeprefix(root)}"
 
-    def _read(self) -> None:
+    def _read(self, woken: int) -> None:
         try:
             while not self._closing.is_set():
                 waiting = select.poll()
+                waiting.register(woken, select.POLLIN)
                 for queue in self._open_queues():
                     waiting.register(queue, select.POLLIN)
-                if waiting.poll(20):
+                if waiting.poll():
                     self._drain()
             self._drain()
         except Exception as error:

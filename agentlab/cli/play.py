@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import functools
 import math
-import os
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -25,6 +24,7 @@ from agentlab.play.console import Console
 from agentlab.play.player import DEFAULT_SECONDS, PLAYED_BY, Player
 from agentlab.report.repeat import command_line
 from agentlab.report.view import views_of
+from agentlab.runner.folder import RunFolder
 from agentlab.runner.log import resume_command
 from agentlab.terminal import INTERRUPTED, echo, flags, options
 
@@ -113,7 +113,7 @@ def _play(kind: Any, build: trial.Build, given: Mapping[str, Any]) -> None:
     access = Access.parse(given["env"], given["mount"], given["network"], given["image"])
     release = background.detach() if given["background"] else None
     with Board() as board, contextlib.redirect_stdout(sys.stderr):
-        board.on_open = release or functools.partial(_announce, given["by"])
+        board.on_open = functools.partial(_announce, given["by"], release)
         player = Player(
             board,
             given["name"].strip(),
@@ -130,9 +130,15 @@ def _play(kind: Any, build: trial.Build, given: Mapping[str, Any]) -> None:
     _finish(results, given["json_output"])
 
 
-def _announce(by: str | None, run: Path) -> None:
-    hint = "" if by or not os.isatty(0) else " To have it say who played, pass --by person."
-    echo(f"Recording in {run}.{hint}", err=True)
+def _announce(by: str | None, release: Callable[[Path], None] | None, run: Path) -> None:
+    folder = RunFolder(run)
+    plan, is_isolated = folder.plan, folder.header["provenance"]["isolated"]
+    where = f"mode {plan.modes[0]}, sandbox: {plan.sandbox}" + ", NOT ISOLATED" * (not is_isolated)
+    echo(f"Playing {plan.tasks[0].id} ({where}) in {run}", err=True)
+    if not by:
+        echo("To have the results say who played, pass --by person or --by model.", err=True)
+    if release:
+        release(run)
 
 
 def _finish(results: Results, json_output: bool) -> None:

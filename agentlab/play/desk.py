@@ -60,7 +60,8 @@ class Desk:
         self, command: str, streams: Streams, seconds: float, stop: threading.Event
     ) -> Exit | None:
         """Run one command on a player's streams."""
-        call, source = Call(self.tools, command), Input(streams.input)
+        source = Input(streams.input)
+        call = Call(self.tools, command, source.at_hand())
 
         def show(stream: str, data: bytes) -> None:
             call.output.add(data)

@@ -24,7 +24,7 @@ class Input:
     Attributes:
         unread: What was taken from the descriptor, and no program has read.
         is_over: The descriptor has no more to give.
-        taken: All that it gave, for the transcript.
+        taken: What it gave, for the transcript.
     """
 
     descriptor: int
@@ -35,13 +35,22 @@ class Input:
     def take(self) -> None:
         """Read once from the descriptor."""
         try:
-            self.unread = os.read(self.descriptor, _CHUNK)
+            data = os.read(self.descriptor, _CHUNK)
         except BlockingIOError:
             return
         except OSError:
-            self.unread = b""
-        self.is_over = not self.unread
-        self.taken.add(self.unread)
+            data = b""
+        self.unread, self.is_over = self.unread + data, not data
+        self.taken.add(data)
+
+    def at_hand(self) -> bytes:
+        """Give what is there already, such as a here-document. `taken` then gets only the rest."""
+        while not self.is_over and len(self.unread) < _KEPT_BYTES:
+            if not select.select([self.descriptor], [], [], 0)[0]:
+                break
+            self.take()
+        self.taken = Excerpt(_KEPT_BYTES)
+        return self.unread
 
 
 @contextlib.contextmanager

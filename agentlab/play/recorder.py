@@ -17,18 +17,19 @@ _ESCAPE = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(\a|\x1b\\)|[ -/]*[0
 
 
 class Call:
-    """One command, from its start to its end."""
+    """One command, from its start to its end. `given` is its standard input so far."""
 
-    def __init__(self, tools: Toolset, command: str) -> None:
+    def __init__(self, tools: Toolset, command: str, given: bytes = b"") -> None:
         self._tools, self.output = tools, Excerpt(_KEPT_BYTES)
-        tools.note("tool_call", name=TOOL, arguments={"command": command})
+        tools.note("tool_call", name=TOOL, arguments={"command": command, **_stdin(given)})
 
     def end(self, code: int | None, given: bytes = b"") -> None:
-        """Note the result. No code means that it was stopped. `given` was its standard input."""
+        """Note the result. No code means that it was stopped. `given` is its later input."""
         text = as_shown(bytes(self.output))
-        ending = "\n[stopped]" if code is None else f"\n[exit code {code}]" if code else ""
-        stdin = {"stdin": given.decode(errors="replace")} if given else {}
-        self._tools.note("tool_result", name=TOOL, text=text + ending or "[no output]", **stdin)
+        if code != 0:
+            text += "\n" if text and not text.endswith("\n") else ""
+            text += "[stopped]" if code is None else f"[exit code {code}]"
+        self._tools.note("tool_result", name=TOOL, text=text or "[no output]", **_stdin(given))
 
 
 class Recorder:
@@ -105,3 +106,7 @@ def as_shown(output: bytes) -> str:
     """
     text = _FULL_SCREEN.sub("[a full-screen program]\n", output.decode(errors="replace"))
     return _ESCAPE.sub("", text).replace("\r\n", "\n").lstrip("\r")
+
+
+def _stdin(given: bytes) -> dict[str, str]:
+    return {"stdin": given.decode(errors="replace")} if given else {}

@@ -116,13 +116,16 @@ def read_dialogue(folder: Path | None) -> Dialogue:
 def _requests(events: Sequence[Event]) -> list[list[Event]]:
     """Group the events from each prompt to its reply. Roles may work at the same time."""
     found, under_way = [], dict[tuple[Any, Any], list[Event]]()
+    ended: dict[Any, list[Event]] = {}
     for event in events:
         key = event.get("step"), event.get("role")
+        if event.get("continues") and key[1] in ended:
+            under_way[key] = ended[key[1]]
         if key not in under_way:
             found.append(under_way.setdefault(key, []))
         under_way[key].append(event)
         if event["kind"] == "reply":
-            del under_way[key]
+            ended[key[1]] = under_way.pop(key)
     return found
 
 
@@ -131,7 +134,9 @@ def _written(events: Sequence[Event], ids: Iterator[str]) -> Conversation:
     turns, has_model = conversation.turns, any(event["kind"] == "message" for event in events)
     for event in events:
         kind, text, seconds = event["kind"], str(event.get("text") or ""), event.get("seconds")
-        waiting = [use for turn in turns[-1:] for use in turn.uses if use.result is None]
+        # A player's shell command may itself call tools, and gets its result after theirs.
+        recent = turns[-1:] if has_model or kind != "tool_result" else turns
+        waiting = [use for turn in recent for use in turn.uses if use.result is None]
         if kind == "system" and [turn.role for turn in turns] == ["user"]:
             # The built-in agent notes its system prompt after the suite's prompt.
             turns.insert(0, Turn("system", text))

@@ -69,6 +69,10 @@ def caveats(results: Results) -> Iterator[str]:
         yield "Every agent here is a script, not a model. The figures describe the benchmark."
     elif scripted:
         yield f"Scripted, not models: {some(scripted, 12)}."
+    players = (a for run in results.runs for a in run.plan.agents if a.get("kind") == "player")
+    for agent in {agent["name"]: agent for agent in players}.values():
+        unsaid = ", by a person or a model" * (agent["labels"]["played_by"] == "not stated")
+        yield f"{agent['name']} was played from outside{unsaid}, with its own time limit."
     statuses = Counter(record["status"] for record in records)
     if pending := statuses["pending"]:
         yield f"This is a partial run: {pending:,} of {len(records):,} trials have not run."

@@ -35,6 +35,9 @@ def provenance(*results: Results) -> Section:
 def repeat(plan: Plan) -> Repeat:
     """Give the commands that repeat a run, one to a line, and whatever else that would take."""
     command, needs = stored_view(plan.suite).repeat(plan)
+    if (first := plan.agents[0]).get("kind") == "player":
+        needs = ["Its other agents were added with `agentlab extend`."] * bool(plan.agents[1:])
+        command = first["command"]
     if MASK in (command or ""):
         needs.append(f"Put your own credential in the place of {MASK}.")
     return command, needs
@@ -52,7 +55,7 @@ def _run(run: RunFolder, is_open: bool) -> Html:
         ("Tasks", f"{len(plan.tasks):,}, digest {digest_of([t.digest for t in plan.tasks])}"),
         ("Agents", ", ".join(f"{a['name']} ({_identity(a)})" for a in plan.agents)),
         ("Modes", ", ".join(plan.modes)),
-        ("Repeats", f"{count(plan.trials, 'trial')} of each task, seed {plan.seed}"),
+        ("Repeats", f"{_repeats(plan)}, seed {plan.seed}"),
         ("Sandbox", sandbox),
         ("Images", ", ".join(f"{k} ({v})" for k, v in made.get("images", {}).items())),
         ("Versions", ", ".join(f"{name} {v}" for name, v in versions.items() if v)),
@@ -69,6 +72,11 @@ def _run(run: RunFolder, is_open: bool) -> Html:
         facts(known),
         is_open=is_open,
     )
+
+
+def _repeats(plan: Plan) -> str:
+    start = f", from trial {plan.first_trial} on" * (plan.first_trial > 1)
+    return f"{count(plan.trials - plan.first_trial + 1, 'trial')} of each task{start}"
 
 
 def _extension(made: Mapping[str, Any]) -> str:
