@@ -95,10 +95,10 @@ class Catalog:
             raise InputError(f"{problem} There is no program of that name on PATH either.{hint}")
         return CommandAgent(agent, name=name, access=self._access)
 
-    def model(self, model: str | LLMAgent) -> LLMAgent:
-        """Give a model to `ask`: PROVIDER:MODEL, or the name of one in the agents file."""
+    def model(self, model: str | LLMAgent, **settings: Any) -> LLMAgent:
+        """Give a model to `ask`: PROVIDER:MODEL with any settings, or one of the agents file."""
         if isinstance(model, str) and ":" in model and not self._entry(model):
-            return LLMAgent(model)
+            return LLMAgent(model, **settings)
         if isinstance(model, str) and not self._entry(model):
             models = (name for name in self._entries if name not in self._presets)
             raise InputError(f"{unknown('model', model, models)} Or name one as PROVIDER:MODEL.")

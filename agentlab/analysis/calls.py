@@ -47,7 +47,11 @@ def calls_in(folder: Path) -> Iterator[Event]:
         is_own = (event.get("step"), event.get("role")) not in relayed and event.get("usage")
         if event["kind"] == "call":
             row = {**event, "tool_calls": len(event["reply"].get("tool_calls", ()))}
-        elif event["kind"] in ("message", "retry") and is_own and event["usage"].get("llm_calls"):
+        elif (
+            event["kind"] in ("message", "aside", "retry")
+            and is_own
+            and event["usage"].get("llm_calls")
+        ):
             failed = {"ending": "failed", "error": event.get("text")}
             ending = failed if event["kind"] == "retry" else {"ending": "answered"}
             row = {**event, **event["usage"], **ending}

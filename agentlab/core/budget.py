@@ -20,6 +20,7 @@ class Spending:
         under_way: The usage of each step that has yet to reply.
         excused_calls: Attempts that failed through no fault of the agent's. They use up no calls.
         rejected_calls: Calls that the provider found fault with.
+        aside: What models in other roles have used, such as the grader. It is not the agent's.
         numbers: Numbers the calls in the transcript.
         run_allows: Is told the trial's cost so far, and says whether the run can pay for more.
     """
@@ -27,6 +28,7 @@ class Spending:
     def __init__(self) -> None:
         self.under_way: dict[object, Usage] = {}
         self.excused_calls = self.rejected_calls = 0
+        self.aside: dict[str, Usage] = {}
         self.numbers = itertools.count(1)
         self.run_allows: Callable[[float], bool] = lambda cost: True
 

@@ -9,7 +9,7 @@ import reprlib
 import sys
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from itertools import starmap
 from typing import Any, NamedTuple
@@ -142,12 +142,30 @@ class Task:
 
 @dataclass(frozen=True)
 class Check:
-    """One verdict of a grader. A guard earns nothing, and breaking it costs everything."""
+    """One verdict of a grader. A guard earns nothing, and breaking it costs everything.
+
+    Attributes:
+        credit: The share of its weight that it earns, from 0 to 1. The default is all or nothing.
+        weight: How much it counts beside the other checks.
+        votes: The name of each model that gave this verdict, with the credit that it gave.
+    """
 
     name: str
     passed: bool
     message: str = ""
     guard: bool = False
+    credit: float | None = None
+    weight: float = 1
+    votes: tuple[tuple[str, float], ...] = ()
+
+    @classmethod
+    def partly(cls, name: str, credit: float, message: str = "", *, weight: float = 1) -> Check:
+        """Give partial credit, from 0 to 1. Only full credit passes."""
+        return cls(name, credit == 1, message, credit=credit, weight=weight)
+
+    def weighted(self, weight: float) -> Check:
+        """Give this check with another weight."""
+        return replace(self, weight=weight)
 
 
 @dataclass(frozen=True)
@@ -178,12 +196,25 @@ class Outcome:
 
 
 def settled(check: Check) -> Check:
-    """Give a check whose `passed` and `guard` are plain booleans, or refuse it."""
+    """Give a check whose truths and numbers are plain ones, or refuse it."""
+    if check.credit is not None or type(check.weight) is not int or check.weight != 1:
+        credit = None if check.credit is None else _amount(check, "credit", "from 0 to 1", 1)
+        check = replace(check, credit=credit, weight=_amount(check, "weight", "from 0 up", 1e15))
+        if check.guard and credit is not None:
+            raise TrialError(f"The guard {check.name!r} holds or breaks, so it takes no credit.")
     if type(check.passed) is type(check.guard) is bool:
         return check
     passed = truth_of(check.passed, f"`passed` of the check {check.name!r}")
     guard = truth_of(check.guard, f"`guard` of the check {check.name!r}")
-    return Check(check.name, passed, check.message, guard)
+    return replace(check, passed=passed, guard=guard)
+
+
+def _amount(check: Check, name: str, span: str, most: float) -> float:
+    value = getattr(check, name)
+    if not isinstance(value, numbers.Real) or not 0 <= float(value) <= most:
+        wrong = reprlib.repr(value)
+        raise TrialError(f"`{name}` of the check {check.name!r} must be {span}, not {wrong}.")
+    return float(value)
 
 
 def truth_of(value: Any, what: str) -> bool:

@@ -62,6 +62,7 @@ class Trial:
         stress: The fault that the gateway injects.
         evidence: Stores the work that `regrade` needs.
         metering: The record's `gateway` and `bypass`, once the gateway has been used.
+        signs: What the suite saw of the agent, such as that it left all `unchanged`.
     """
 
     task: Task
@@ -86,6 +87,7 @@ class Trial:
         self.transcript = Transcript(self.folder, self.secrets)
         self.evidence = Evidence(self.folder, self.secrets)
         self.spending, self.metering = Spending(), dict[str, str | None]()
+        self.signs: dict[str, str] = {}
         self._numbers, self._folders = itertools.count(), list[Path]()
 
     @cached_property
@@ -110,7 +112,8 @@ class Trial:
         if self.cancel.is_set():
             raise Cancelled
         request = Request(self, prompt, **{"limits": self.limits, **options})
-        self.transcript.prompt(prompt, step=request.step, role=request.role)
+        sequel = {"continues": True} if request.memory else {}
+        self.transcript.prompt(prompt, step=request.step, role=request.role, **sequel)
         started = time.monotonic()
         try:
             reply = self.agent.act(request)
@@ -139,7 +142,7 @@ class Trial:
 
     def run_can_pay(self) -> bool:
         """Tell the run what this trial has cost so far, and ask whether there is money left."""
-        return self.spending.run_allows(self.spent.cost_usd or 0)
+        return self.spending.run_allows(sum(self.spending.aside.values(), self.spent).cost_usd or 0)
 
     def close(self) -> None:
         """Finish the transcript and remove the scratch folder."""
@@ -160,6 +163,7 @@ class Request:
         mounts: What else the suite lets it see.
         env: Variables that the suite sets. A PATH goes in front of the agent's own.
         counts_calls: The suite keeps the limit on model calls, also if the agent reports none.
+        memory: Where the built-in agent keeps its context, to go on from it in the next request.
         together: All the roles that act in this step at the same time, in order.
     """
 
@@ -176,6 +180,7 @@ class Request:
     role: str | None = None
     working_dir: str = WORKSPACE
     counts_calls: bool = False
+    memory: list[Any] | None = None
     together: Sequence[str | None] = ()
 
     @cached_property

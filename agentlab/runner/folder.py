@@ -9,7 +9,7 @@ import os
 import secrets
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,7 @@ from agentlab.core.errors import InputError, unknown
 from agentlab.core.files import read_json, safe_name, write_atomic
 from agentlab.core.paths import RUNS
 from agentlab.core.records import TrialKey
-from agentlab.runner.log import Row, Writer, read_log, resume_command
+from agentlab.runner.log import Row, Writer, read_log, resume_command, whole_cost
 from agentlab.runner.plan import Key, Plan, StressedKey, stress_of
 
 FORMAT_VERSION = 1
@@ -120,7 +120,7 @@ class RunFolder:
         """Add up the known cost of every attempt, also of those that a retry has replaced."""
         # A later line with another verdict on the same attempt repeats its folder and duration.
         costs = {
-            (key_of(row), row.get("folder"), row["duration_s"]): row["cost_usd"] or 0
+            (key_of(row), row.get("folder"), row["duration_s"]): whole_cost(row)
             for row in read_log(self.path / LOG)
         }
         return sum(costs.values())
@@ -209,6 +209,11 @@ def _locate(path: Path) -> Path:
             return Path(os.path.abspath(candidate))
     if path.is_dir():
         raise InputError(f"{path} is not a run folder: it has no {HEADER}.")
+    # A run's id is the name of its folder only if the user chose none.
+    for candidate in find_runs():
+        with suppress(InputError, KeyError, TypeError):
+            if read_json(candidate / HEADER)["run_id"] == str(path):
+                return Path(os.path.abspath(candidate))
     raise unknown("run", str(path), map(str, dict.fromkeys(find_runs(path.parent) + find_runs())))
 
 

@@ -25,6 +25,9 @@ class _Check(TypedDict):
     passed: bool
     message: str
     guard: bool
+    credit: NotRequired[float]
+    weight: NotRequired[float]
+    votes: NotRequired[dict[str, float]]
 
 
 class _Record(TypedDict):
@@ -53,8 +56,10 @@ class _Record(TypedDict):
     cost_usd: float | None
     folder: NotRequired[str | None]
     metrics: NotRequired[dict[str, float]]
+    aside: NotRequired[dict[str, dict[str, int | float | None]]]
     regraded: NotRequired[bool]
     kept: NotRequired[Kept]
+    signs: NotRequired[dict[str, str]]
     stress: NotRequired[str]
     gateway: NotRequired[str]
     bypass: NotRequired[str | None]
@@ -69,6 +74,11 @@ RESERVED_COLUMNS = {"run_id", "suite", "baseline", *_Record.__required_keys__} -
 }
 _encode = json.JSONEncoder(separators=(",", ":"), default=str).encode
 _decode = msgspec.json.Decoder(_Record).decode
+
+
+def whole_cost(row: Mapping[str, Any]) -> float:
+    """Add up what a trial's agent is known to have cost, and the models in other roles."""
+    return float(sum(own["cost_usd"] or 0 for own in (row, *row.get("aside", {}).values())))
 
 
 def resume_command(run: Path) -> str:

@@ -17,7 +17,7 @@ from agentlab.runner.regrading import Regrade
 
 _MOST_LISTED = 10
 # What a record holds beside its columns.
-_OTHER_KEYS = {"columns", "checks", "folder", "kept", "regraded"}
+_OTHER_KEYS = {"columns", "checks", "folder", "kept", "regraded", "aside", "signs", "redacted"}
 
 
 def before_run(suite: BaseSuite, agents: Sequence[Agent], access: Access) -> None:

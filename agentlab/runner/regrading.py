@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from agentlab.agents import Noop
 from agentlab.core.evidence import NotRegradable, flaws_of
 from agentlab.core.protocols import Regradable
-from agentlab.core.records import FINISHED, Outcome, Status
+from agentlab.core.records import FINISHED, Outcome, Status, Usage
 from agentlab.core.suite import BaseSuite
 from agentlab.core.trial import Trial
 from agentlab.runner.attempt import attempt
 from agentlab.runner.executor import hidden_paths, secrets_for
 from agentlab.runner.folder import RunFolder, key_of
-from agentlab.runner.log import Row, Writer
+from agentlab.runner.log import Row, Writer, whole_cost
 from agentlab.runner.pool import run_all, worker_count
+from agentlab.runner.purse import Purse
 from agentlab.runner.session import Control
 from agentlab.sandbox import Docker, get_sandbox
 from agentlab.sandbox.scratch import scratch_root
 
 _VERDICT = ("status", "score", "passed", "error", "task_digest", "columns", "checks", "metrics")
+_NO_MONEY = "The run has spent its limit. Raise it with `agentlab resume --max-run-cost USD`."
 
 
 @dataclass(frozen=True)
@@ -31,12 +34,14 @@ class Regrade:
         after: Its new record, or None if it could not be graded.
         problem: Why its verdict stays as it was.
         unfit: The fault lies in the kept work, so a later try would fare no better.
+        paid: The old record with what its grader has now cost in all, if a model was called.
     """
 
     before: Row
     after: Row | None
     problem: str | None = None
     unfit: bool = False
+    paid: Row | None = None
 
     @property
     def changed(self) -> bool:
@@ -59,6 +64,7 @@ def grade_kept(
     if isinstance(sandbox, Docker):
         sandbox.run_id = run.run_id
     regrades: list[Regrade] = []
+    purse = Purse(run.plan.max_cost_usd, run.spent() if run.plan.max_cost_usd else 0)
 
     def grade(before: Row) -> Regrade:
         key, folder = key_of(before), run.folder_of(before) or root / "nothing-kept"
@@ -86,16 +92,21 @@ def grade_kept(
             cancel=control.cancel,
             record=before,
         )
+        trial.spending.run_allows = partial(purse.allows, key)
         return _judged(suite, trial, before)
 
     def finish(regrade: Regrade) -> None:
         regrades.append(regrade)
-        before, after = regrade.before, regrade.after
+        before, after = regrade.paid or regrade.before, regrade.after
+        if regrade.paid:
+            purse.settle(key_of(before), whole_cost(before) - whole_cost(regrade.before))
         if after and any(before.get(name) != after.get(name) for name in _VERDICT):
             writer.append(after)
         # A grader that fails today must not cost a verdict that the run already has.
         elif awaits_grading(before) and regrade.problem != before["error"] and not regrade.unfit:
             writer.append({**before, "status": Status.ERROR.value, "error": regrade.problem})
+        elif regrade.paid:
+            writer.append(before)
 
     with scratch_root() as root:
         run_all(grade, rows, finish, workers=worker_count(control.workers), cancel=control.cancel)
@@ -114,11 +125,18 @@ def _judged(suite: Regradable, trial: Trial, before: Row) -> Regrade:
             raise
 
     row = attempt(key_of(before), trial, judge).row
-    if row["status"] == Status.ERROR:
-        return Regrade(before, None, row["error"], unfit)
-    rest = {name: value for name, value in before.items() if name not in _VERDICT}
+    paid = _with_aside(before, trial.spending.aside) if trial.spending.aside else None
+    if row["status"] in (Status.ERROR, Status.PENDING):
+        return Regrade(before, None, row["error"] or _NO_MONEY, unfit, paid)
+    rest = {name: value for name, value in (paid or before).items() if name not in _VERDICT}
     verdict = {name: row[name] for name in _VERDICT if name in row}
-    return Regrade(before, {**rest, **verdict, "regraded": True})
+    return Regrade(before, {**rest, **verdict, "regraded": True}, paid=paid)
+
+
+def _with_aside(row: Row, more: Mapping[str, Usage]) -> Row:
+    earlier = row.get("aside", {})
+    totals = {role: vars(Usage(**earlier.get(role, {})) + usage) for role, usage in more.items()}
+    return {**row, "aside": earlier | totals}
 
 
 def _verdicts(row: Row) -> object:

@@ -9,6 +9,7 @@ import threading
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from agentlab.core.arguments import switch
@@ -20,11 +21,12 @@ from agentlab.runner.attempt import Attempt, not_run
 from agentlab.runner.executor import Executor, Order
 from agentlab.runner.folder import RunFolder, key_of
 from agentlab.runner.forecast import Forecast, pilot_of
-from agentlab.runner.log import Row, Writer, resume_command
+from agentlab.runner.log import Row, Writer, resume_command, whole_cost
 from agentlab.runner.plan import Key, trial_seed
 from agentlab.runner.pool import run_all, run_here, worker_count
 from agentlab.runner.progress import Progress
 from agentlab.runner.purse import Purse
+from agentlab.runner.stopping import requests_set
 
 EXECUTORS = ("local", "serial", "dask")
 INSTANT_FAILURES = 3
@@ -42,6 +44,7 @@ class Control:
         executor: "local" (threads), "serial" (the caller's own thread) or "dask".
         cluster: A Dask scheduler's address, cluster or client. It implies "dask".
         pilot: Run only this many trials of each agent, to learn what the rest will cost.
+        on_start: Gets a new run's folder as soon as that is made.
     """
 
     workers: int | None = None
@@ -52,6 +55,7 @@ class Control:
     executor: str | None = None
     cluster: Any = None
     pilot: int | None = None
+    on_start: Callable[[Path], None] | None = None
 
     def __post_init__(self) -> None:
         worker_count(self.workers)
@@ -110,7 +114,7 @@ class Session:
 
         def finish(finished: Attempt) -> None:
             writer.append(finished.row)
-            self._purse.settle(key_of(finished.row), finished.row["cost_usd"])
+            self._purse.settle(key_of(finished.row), whole_cost(finished.row))
             if finished.row["status"] == Status.PENDING:
                 self._is_short |= not self._control.cancel.is_set()
                 return
@@ -125,7 +129,7 @@ class Session:
                 self._control.on_trial(finished.row)
 
         cancel = self._control.cancel
-        with contextlib.closing(progress):
+        with contextlib.closing(progress), requests_set(cancel, self._run.path):
             if chooser:
                 self._run_in_rounds(chooser, missing, known, finish)
             else:
@@ -139,11 +143,10 @@ class Session:
                     _withdraw_scores(failures, writer)
             again = resume_command(self._run.path)
             raise RunStopped(f"{self._stop_reason}\nMend that, then continue: {again}")
-        if self._control.progress:
-            self._show_instant_failures()
-            if len(missing) < count and not cancel.is_set():
-                rest = f"The pilot is done. Run the rest with: {resume_command(self._run.path)}"
-                print(*forecast.lines(), rest, sep="\n", file=sys.stderr)
+        self._show_instant_failures()
+        if self._control.progress and len(missing) < count and not cancel.is_set():
+            rest = f"The pilot is done. Run the rest with: {resume_command(self._run.path)}"
+            print(*forecast.lines(), rest, sep="\n", file=sys.stderr)
 
     def _run_each(self, keys: Sequence[Key], finish: Callable[[Attempt], None]) -> None:
         affordable, cancel = itertools.takewhile(self._can_afford, keys), self._control.cancel

@@ -8,12 +8,19 @@ from __future__ import annotations
 
 import re
 import warnings
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from pydantic_ai import ModelMessage, ModelRequest, ModelRequestPart, ToolDefinition
-from pydantic_ai.messages import SystemPromptPart, ToolCallPart, ToolReturnPart, UserPromptPart
+from pydantic_ai import ModelMessage, ModelRequest, ModelRequestPart, ModelResponse, ToolDefinition
+from pydantic_ai.messages import (
+    SystemPromptPart,
+    TextPart,
+    ToolCallPart,
+    ToolReturnPart,
+    UserPromptPart,
+)
 
 from agentlab.agents.llm.answers import Answer
 from agentlab.agents.llm.client import Client, Clock, LimitReached, ModelLost, sendable
@@ -40,7 +47,7 @@ _CONTEXT_ENDINGS = ("model_context_window_exceeded", "model_length")
 
 
 class Conversation:
-    """Starts empty, and ends with the model's last word or at a limit.
+    """Starts empty or from the request's memory, and ends with the model's last word or at a limit.
 
     Args:
         reach: What the shell and file tools may see. Without it, the model does not get them.
@@ -65,7 +72,7 @@ class Conversation:
         if self._settings.explicit_finish:
             about = "Call this once the task is done, to give your final answer and stop."
             tools.append(own_tool(self.finish, about, answer="Your answer."))
-        elif reach and self._system is None:
+        elif reach and self._system is None and request.memory is None:
             self._system = WORKSPACE_PROMPT
         self._toolset = Toolset(replace(request, tools=tools))
         self._note = self._toolset.note
@@ -74,7 +81,7 @@ class Conversation:
             ToolDefinition(name=name, description=t.description, parameters_json_schema=schema(t))
             for name, t in self._tools.items()
         ]
-        self._messages: list[ModelMessage] = []
+        self._messages: list[ModelMessage] = list(request.memory or ())
         self._usage = Usage(llm_calls=0)
         self._text, self._finished = "", False
         self._turns, self._was_writing = 0, False
@@ -98,7 +105,7 @@ class Conversation:
 
     def _talk(self) -> None:
         parts: list[ModelRequestPart] = [UserPromptPart(sendable(self._request.prompt))]
-        if self._system:
+        if self._system and not self._messages:
             parts.insert(0, SystemPromptPart(self._system))
             self._note("system", text=self._system)
         while not self._finished:
@@ -120,6 +127,20 @@ class Conversation:
                 break
         if limit := budget.overrun(self._trial.spent, self._request.limits):
             raise LimitReached(limit)
+        if self._request.memory is not None:
+            self._request.memory[:] = [
+                *self._messages,
+                *(self._closing(calls, parts) if parts else ()),
+            ]
+
+    def _closing(
+        self, calls: Sequence[ToolCallPart], results: list[ModelRequestPart]
+    ) -> list[ModelMessage]:
+        """Answer every call of a turn that ended in `finish`, as providers require."""
+        rest = (
+            ToolReturnPart(c.tool_name, "Not run.", c.tool_call_id) for c in calls[len(results) :]
+        )
+        return [ModelRequest([*results, *rest]), ModelResponse([TextPart(self._text or "Done.")])]
 
     def _ask(self, parts: list[ModelRequestPart]) -> Answer:
         self._stop_at_limit()

@@ -44,7 +44,7 @@ def run_checks(instance: Instance, evidence: Path, trial: Trial, report: Report)
         "arguments": [f"{challenge.inside(sandbox)}/tests", "-q"],
     }
     argv = program(sandbox, "run_tests", report.path, json.dumps(order))
-    with _subject(trial, shared, replace(own, seconds=own.seconds + 5)):
+    with subject_server(trial, shared, replace(own, seconds=own.seconds + 5)):
         mounts = [challenge, kept, shared, report.mount]
         ended = run_warm(harness_job(trial, argv, mounts, limits=limits), sandbox)
     checks = report.checks(ended, skips_fail=True)
@@ -67,7 +67,7 @@ def _with_room_for_copies(limits: Limits, setup: Path) -> Limits:
 
 
 @contextlib.contextmanager
-def _subject(trial: Trial, shared: Mount, limits: Limits) -> Iterator[None]:
+def subject_server(trial: Trial, shared: Mount, limits: Limits) -> Iterator[None]:
     """Keep up the server that runs the agent's code."""
     argv = program(trial.sandbox, "subject", f"{shared.inside(trial.sandbox)}/socket")
     with trial.sandbox.start(harness_job(trial, argv, [shared], limits=limits)) as server:
