@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import math
+import os
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -111,6 +112,9 @@ def _play(kind: Any, build: trial.Build, given: Mapping[str, Any]) -> None:
     limits = {name: given[name] for name in ("memory_mb", "disk_mb") if given[name]}
     chosen = {name: given[name] for name in ("task", "mode", "trial", "seed", "sandbox", "out")}
     access = Access.parse(given["env"], given["mount"], given["network"], given["image"])
+    if not sys.stdin:
+        # Or the next socket would get the number of the closed input, and be read in its place.
+        os.open(os.devnull, os.O_RDONLY)
     release = background.detach() if given["background"] else None
     with Board() as board, contextlib.redirect_stdout(sys.stderr):
         board.on_open = functools.partial(_announce, given["by"], release)

@@ -1,6 +1,7 @@
 """Lines on standard input, for each kind of suite, and the run that they leave."""
 
 import json
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -81,6 +82,12 @@ def test_roles_come_in_order_and_the_end_of_the_input_leaves_the_rest_untouched(
     assert "Step 3" not in done.stderr
     assert json.loads(done.stdout)
     assert len(agentlab.events("reply")) == 4
+
+
+def test_a_closed_input_is_an_empty_one(agentlab):
+    argv = ["sh", "-c", 'exec "$@" <&-', "sh", *agentlab.argv, "play", "quiz.py:Quiz", "first"]
+    subprocess.run([*argv, "--out", "run"], check=True, timeout=100)
+    assert al.load("run").records[0]["score"] == 0
 
 
 def test_a_step_that_runs_out_of_time_keeps_its_lines_from_the_next(agentlab):
