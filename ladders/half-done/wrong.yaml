@@ -1,0 +1,4 @@
+trusts-the-logs:
+  - file: solve.py
+    old: not progress.finished(name)]
+    new: name not in progress.logged]
