@@ -72,7 +72,7 @@ def caveats(results: Results) -> Iterator[str]:
     players = (a for run in results.runs for a in run.plan.agents if a.get("kind") == "player")
     for agent in {agent["name"]: agent for agent in players}.values():
         unsaid = ", by a person or a model" * (agent["labels"]["played_by"] == "not stated")
-        yield f"{agent['name']} was played from outside{unsaid}, with its own time limit."
+        yield f"Played from outside{unsaid}, with the player's own time limit: {agent['name']}."
     statuses = Counter(record["status"] for record in records)
     if pending := statuses["pending"]:
         yield f"This is a partial run: {pending:,} of {len(records):,} trials have not run."
