@@ -62,6 +62,7 @@ def run(
     pilot: int | None = None,
     gateway: str | None = None,
     stress: str | Sequence[str] | None = None,
+    on_start: Callable[[Path], None] | None = None,
 ) -> Results:
     """Run agents on a suite. An interrupt returns what has finished, marked `interrupted`.
 
@@ -94,6 +95,7 @@ def run(
             keys and the network from them, and "off" does neither. The default is to record an
             agent that has a provider's key or address.
         stress: Faults under which each trial is repeated, such as "rate-limit", or "all".
+        on_start: Gets the run's folder as soon as that is made.
 
     Returns:
         The results, which are also on disk at `results.path`.
@@ -111,6 +113,7 @@ def run(
     control = Control(
         cancel=cancel or threading.Event(),
         on_trial=on_trial,
+        on_start=on_start,
         **_chosen(own, workers=workers, progress=progress, keep_going=keep_going),
         **_chosen(own, executor=executor, cluster=cluster, pilot=pilot),
     )

@@ -43,6 +43,25 @@ class AuthzHints(LabHints):
         frameworks = LabField("Frameworks", "", found, ["pydantic-ai"], only_with=SCRIPTED)
         return {"frameworks": frameworks, "variants": LabField("Variants", blank=0)}
 
+    def meanings(self) -> Mapping[str, str]:
+        """Say what decides under each profile."""
+        found = {
+            SCRIPTED: "A script that makes each case's calls in order, to test the profile alone.",
+            "native": "One fixed check for each provider. It is weak on purpose.",
+            "workos": "WorkOS's check of subject, permission and resource, emulated.",
+            "arcade": "Arcade's authorize and execute, emulated.",
+            "typesec": "A gate on TypeSec's crates, behind the mediator.",
+            "allow-all": "A control that allows every call.",
+            "deny-all": "A control that denies every call.",
+            "allow-all-mediated": "A control: the mediator with no policy.",
+            "ablation": "cedar-mediated, whole and with each part removed in turn.",
+        }
+        for engine in ("OPA", "Cerbos", "Cedar"):
+            found[engine.lower()] = f"{engine}, given the request."
+            found[f"{engine.lower()}-facts"] = f"{engine}, given the facts of execution too."
+            found[f"{engine.lower()}-mediated"] = f"{engine} and the mediator, which checks more."
+        return found
+
     def modes(self, suite: BaseSuite) -> Offer:
         """Offer the ablation as one choice."""
         modes = [*(mode for mode in authz.PROFILES if WITHOUT not in mode), "ablation"]

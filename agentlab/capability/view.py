@@ -17,6 +17,8 @@ from agentlab.analysis.formatting import rounded
 from agentlab.capability import DIMENSIONS, manual, scorecard
 from agentlab.capability.capability_suite import CapabilitySuite
 from agentlab.challenges import diffs
+from agentlab.challenges.baselines import DEFECTS
+from agentlab.challenges.challenge_suite import MODES
 from agentlab.challenges.corpus import Corpus
 from agentlab.core.errors import AgentlabError, InputError
 from agentlab.core.records import FINISHED, Status
@@ -46,6 +48,11 @@ class CapabilityHints(LabHints):
             "dimension": LabField("Dimensions", choices=dimensions, first=["memory"]),
             "ids": LabField("Tasks", "All, or ids with commas", blank="", replaces="dimension"),
         }
+
+    def meanings(self) -> Mapping[str, str]:
+        """Say what is wrong with each defect baseline, and what survives a step in each mode."""
+        flawed = {n: f"Like oracle, but in {d} tasks it {how}." for n, (d, how) in DEFECTS.items()}
+        return flawed | MODES
 
 
 class CapabilityView(View):

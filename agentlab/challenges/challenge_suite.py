@@ -22,6 +22,11 @@ from agentlab.core.trial import Trial
 
 # The most that a trial's folder keeps of each kind of evidence.
 KEPT_BYTES = {"files": 256 << 20, "steps": 64 << 20, "temp": 16 << 20, "tool-state": 16 << 20}
+MODES = {
+    "files": "The files that the challenge names survive from step to step.",
+    "home": "Those files survive, and so does the agent's own home folder.",
+    "none": "Nothing that the agent wrote survives a step.",
+}
 
 
 class ChallengeSuite(BaseSuite):
@@ -32,7 +37,7 @@ class ChallengeSuite(BaseSuite):
         grades_at_once: False leaves grading to `regrade`.
     """
 
-    modes: Sequence[str] = ("files", "home", "none")
+    modes: Sequence[str] = tuple(MODES)
     default_modes: Sequence[str] = ("files",)
     grades_at_once = True
 

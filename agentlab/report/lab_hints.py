@@ -20,6 +20,7 @@ class LabField:
         blank: The value that stands for leaving the option out.
         replaces: An option whose boxes are cleared when this one is filled in.
         only_with: It applies only while this agent is ticked.
+        about: A line below the check boxes, in the place of the option's description.
     """
 
     label: str
@@ -29,6 +30,7 @@ class LabField:
     blank: object = None
     replaces: str = ""
     only_with: str = ""
+    about: str = ""
 
     @property
     def name(self) -> str:
@@ -56,6 +58,14 @@ class LabHints:
     def modes(self, suite: BaseSuite) -> Offer:
         """Give the modes to offer."""
         return dict.fromkeys(suite.modes)
+
+    def offers(self, baseline: str) -> bool:
+        """Tell whether one of the suite's baselines gets a check box."""
+        return True
+
+    def meanings(self) -> Mapping[str, str]:
+        """Explain baselines, modes and the check boxes of options, each in a sentence."""
+        return {}
 
     def planned(
         self, suite: BaseSuite, modes: Sequence[str] | None, agents: Sequence[str]

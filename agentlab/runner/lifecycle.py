@@ -82,6 +82,8 @@ def start(
             folder, plan, provenance(suite, executor.facts), mask(settings.notes)
         )
         with run.writer() as writer:
+            if control.on_start:
+                control.on_start(run.path)
             Session(run, agents, executor, control, suite.chooser()).execute(writer, list(plan), {})
     return run
 

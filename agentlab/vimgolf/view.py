@@ -34,6 +34,16 @@ class VimGolfHints(LabHints):
         """Select by id."""
         return {"ids": LabField("Tasks", "All, or ids with commas", blank="")}
 
+    def meanings(self) -> Mapping[str, str]:
+        """Explain the scripts and the modes."""
+        return {
+            "oracle": "A script that plays the stored solution.",
+            "diff": "A script that changes only what differs.",
+            "retype": "A script that deletes everything, and types the target.",
+            "single-turn": "The agent gives all its keys at once.",
+            "interactive": "The agent sees the buffer after each of its replies.",
+        }
+
     def modes(self, suite: BaseSuite) -> Offer:
         """Every mode needs Vim."""
         try:

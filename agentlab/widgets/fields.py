@@ -13,10 +13,9 @@ from pydantic.fields import FieldInfo
 
 from agentlab.core.credentials import is_secret_name
 from agentlab.core.errors import InputError, choose
-from agentlab.report.blocks import styled
 from agentlab.report.formatting import some
 from agentlab.report.lab_hints import LabField, LabHints, Offer
-from agentlab.report.markup import details, facts, tag
+from agentlab.report.markup import details, facts, scoped, tag
 from agentlab.terminal import flags
 from agentlab.widgets.panel import show, wrapping
 from agentlab.widgets.sources import Source
@@ -28,14 +27,21 @@ _NARROW = {"layout": {"width": "auto"}, "indent": False}
 class Choices(ipywidgets.VBox):  # type: ignore[misc]
     """Check boxes. One that can't be chosen is disabled, and says why.
 
+    Args:
+        about: What is chosen here. It expands to the `meanings`.
+
     Attributes:
+        meanings: What each name stands for, as far as that is known.
         value: The names that are ticked, to observe.
     """
 
     value = traitlets.List(traitlets.Unicode())
 
-    def __init__(self, offer: Offer, chosen: Collection[str] = ()) -> None:
+    def __init__(
+        self, offer: Offer, chosen: Collection[str], about: str, meanings: Mapping[str, str]
+    ) -> None:
         super().__init__(layout={"flex": "1 1 240px"})
+        self._about, self.meanings = about, dict(meanings)
         self.boxes: dict[str, ipywidgets.Checkbox] = {}
         self.offer(offer, chosen)
 
@@ -48,9 +54,10 @@ class Choices(ipywidgets.VBox):  # type: ignore[misc]
             for name, why in offer.items()
         }
         for name, box in self.boxes.items():
-            box.tooltip = offer[name]
+            box.tooltip = offer[name] or self.meanings.get(name)
             box.observe(self._ticked, "value")
-        self.children = [wrapping(*self.boxes.values(), flex=None), *reasons(offer)]
+        said = explanation(self._about, {name: self.meanings.get(name, "") for name in offer})
+        self.children = [wrapping(*self.boxes.values(), flex=None), said, *reasons(offer)]
         self._ticked()
 
     @property
@@ -80,11 +87,12 @@ class OptionRows:
         self._source, self._agents = source, agents
         self._fields = dict(source.model.model_fields) if source.model else {}
         self._takes_seed = bool(self._fields.pop("seed", None))
-        fields, hinted = self._fields, hints.fields()
+        fields, hinted, meanings = self._fields, hints.fields(), hints.meanings()
+        self._replaced: dict[str, list[str]] = {}
         required = (name for name in fields if fields[name].is_required())
         shown = dict.fromkeys([*(hinted or list(fields)[:_UNFOLDED]), *required])
         self._options = {
-            name: _Option(name, fields[name], hinted.get(name), source.options)
+            name: _Option(name, fields[name], hinted.get(name), source.options, meanings)
             for name in shown | fields
         }
         self.secrets = frozenset(name for name in fields if _is_secret(name, fields[name]))
@@ -119,27 +127,35 @@ class OptionRows:
         return option.hint.only_with in ("", *self._agents.chosen)
 
     def _adjust(self, change: Any) -> None:
-        """Hide what does not apply, and clear what the change replaces."""
+        """Hide what does not apply. Clear what the change replaces, until that is undone."""
         for option in self._options.values():
             show(option.row, self._applies(option))
-            if change["owner"] is option.widget and option.hint.replaces and option.is_set:
-                self._options[option.hint.replaces].widget.chosen = []
+            if change["owner"] is option.widget and (name := option.hint.replaces):
+                boxes = self._options[name].widget
+                if option.is_set and boxes.chosen:
+                    self._replaced[name], boxes.chosen = boxes.chosen, []
+                elif not option.is_set:
+                    earlier = self._replaced.pop(name, [])
+                    boxes.chosen = boxes.chosen or earlier
 
 
 class _Option:
     """The row of one field. `given` holds the options of a suite that came as an object."""
 
     def __init__(
-        self, name: str, field: FieldInfo, hint: LabField | None, given: Mapping[str, Any]
+        self,
+        name: str,
+        field: FieldInfo,
+        hint: LabField | None,
+        given: Mapping[str, Any],
+        meanings: Mapping[str, str],
     ) -> None:
         self.hint = hint = hint or LabField(field.title or name.replace("_", " ").capitalize())
         blank = flags.default_of(field) if hint.blank is None else hint.blank
         first = given.get(name, blank) if given else hint.first or blank
-        self.widget, self._blank = _widget(name, field, hint, first, blank)
-        said = None if hint.placeholder or hint.choices else field.description
-        aside = ipywidgets.HTML(styled(tag("small", said, kind="aside")))
-        aside.layout.flex, aside.layout.margin = "1 1 200px", "4px 8px"
-        self.row = labelled(hint.label, self.widget, *([aside] if said else []))
+        self.widget, self._blank = _widget(name, field, hint, first, blank, meanings)
+        said = "" if isinstance(self.widget, Choices) else field.description
+        self.row = labelled(hint.label, explained_by(self.widget, said) if said else self.widget)
 
     @property
     def is_set(self) -> bool:
@@ -153,27 +169,43 @@ def labelled(label: str, *widgets: ipywidgets.Widget) -> ipywidgets.Box:
     return ipywidgets.Box([name, *widgets], layout=layout)
 
 
+def explained_by(widget: ipywidgets.Widget, about: str) -> ipywidgets.Box:
+    """Put a few words beside a field, or below it where there is no room."""
+    aside = explanation(about, {})
+    aside.layout.flex = "1 1 260px"
+    return wrapping(widget, aside, gap=8)
+
+
+def explanation(about: str, meanings: Mapping[str, str]) -> ipywidgets.HTML:
+    """Make a small line, which expands to the meanings if any are known."""
+    line = tag("small", about, kind="aside")
+    content = details(line, facts(meanings.items())) if any(meanings.values()) else line
+    return ipywidgets.HTML(scoped(tag("div", content, kind="hint")))
+
+
 def text(placeholder: str, kind: type = ipywidgets.Text) -> ipywidgets.Text:
     """Make a field for a line of text."""
-    return kind(placeholder=placeholder, layout={"flex": "1 1 240px", "max_width": "560px"})
+    return kind(placeholder=placeholder, layout={"flex": "1 1 240px", "max_width": "460px"})
 
 
 def reasons(offer: Offer) -> list[ipywidgets.HTML]:
     """Explain the names that can't run, if there are any."""
     missing = {name: why for name, why in offer.items() if why}
-    why = details(f"Why {some(missing)} can't run here", facts(missing.items()))
-    return [ipywidgets.HTML(styled(why))] if missing else []
+    return [explanation(f"Why {some(missing)} can't run here", missing)] if missing else []
 
 
-def _widget(name: str, field: FieldInfo, hint: LabField, first: Any, blank: Any) -> tuple[Any, Any]:
+def _widget(
+    name: str, field: FieldInfo, hint: LabField, first: Any, blank: Any, meanings: Mapping[str, str]
+) -> tuple[Any, Any]:
     """Give the widget, set to `first`, and the value that it has for `blank`."""
     choices, kinds = flags.choices_of(field), flags.kinds_of(field.annotation)
     if hint.choices or (choices and flags.is_list(field)):
         ticked, usual = ([str(item) for item in items or ()] for items in (first, blank))
         offer = hint.choices or dict.fromkeys(choices)
-        return Choices({name: offer.get(name) for name in (*offer, *ticked)}, ticked), usual
+        offer = {name: offer.get(name) for name in (*offer, *ticked)}
+        return Choices(offer, ticked, hint.about or field.description or "", meanings), usual
     if kinds == [bool] and blank is not None:
-        return ipywidgets.Checkbox(first, **_NARROW), blank
+        return ipywidgets.Checkbox(first, tooltip=hint.label, **_NARROW), blank
     if choices or kinds == [bool]:
         menu = ({"": None} if blank is None else {}) | (choices or {"yes": True, "no": False})
         return ipywidgets.Dropdown(options=menu, value=first, layout={"width": "auto"}), blank

@@ -10,12 +10,25 @@ import ipywidgets
 from agentlab import api, gateway, sandbox
 from agentlab.agents import Catalog
 from agentlab.core.errors import InputError
+from agentlab.core.secrets import redact
 from agentlab.core.suite import BaseSuite, as_suite
 from agentlab.gateway.stress import STRESSES
-from agentlab.widgets.fields import Choices, OptionRows, labelled, reasons, text
+from agentlab.report.repeat import agent_flags
+from agentlab.runner.folder import RunFolder
+from agentlab.runner.lifecycle import rebuild_suite
+from agentlab.widgets import meanings
+from agentlab.widgets.fields import (
+    Choices,
+    OptionRows,
+    explained_by,
+    explanation,
+    labelled,
+    reasons,
+    text,
+)
 from agentlab.widgets.panel import show, wrapping
 from agentlab.widgets.selection import Selection
-from agentlab.widgets.sources import Source, explained, sources
+from agentlab.widgets.sources import Source, explained, place_of, sources
 
 _USUAL = {"trials": 1, "seed": 0, "sandbox": "auto", "gateway": "auto", "stress": "none"}
 
@@ -35,25 +48,33 @@ class Form(ipywidgets.VBox):  # type: ignore[misc]
         self._own, self._on_change = _by_label(own), on_change
         self._sources, first, self._broken = sources(suite)
         self._parts: dict[str, SuitePart] = {}
-        titles = [(source.view.title, name) for name, source in self._sources.items()]
-        self.suite = ipywidgets.ToggleButtons(options=titles, value=first)
+        self.suite = ipywidgets.ToggleButtons()
+        self._offer_suites(first)
         self.suite.style.button_width = "auto"
-        self.other_agent = text("llm:PROVIDER:MODEL, or a command such as python agent.py {task}")
+        self.other_agent = text("llm:PROVIDER:MODEL, or python agent.py {task}")
         self.trials = ipywidgets.BoundedIntText(1, min=1, max=1000, description="Trials")
         self.seed = ipywidgets.IntText(0, description="Seed")
         self.sandbox = ipywidgets.Dropdown(options=sandbox.NAMES, description="Sandbox")
         self.gateway = ipywidgets.Dropdown(options=["auto", *gateway.MODES], description="Gateway")
         self.stress = ipywidgets.Dropdown(options=["none", *STRESSES, "all"], description="Stress")
         self._settings = {name: getattr(self, name) for name in _USUAL}
-        for widget in self._settings.values():
+        for name, widget in self._settings.items():
+            widget.tooltip = meanings.SETTINGS[name.capitalize()]
             widget.style.description_width = "initial"
             widget.layout.width = "auto" if isinstance(widget, ipywidgets.Dropdown) else "140px"
-        self._top = labelled("Suite", wrapping(self.suite))
-        self._other = labelled("Another agent", self.other_agent)
-        self._bottom = labelled("Settings", wrapping(*self._settings.values()))
+        self._suites = ipywidgets.VBox(layout={"flex": "1 1 240px"})
+        self._top = labelled("Suite", self._suites)
+        self._other = labelled(
+            "Another agent", explained_by(self.other_agent, meanings.OTHER_AGENT)
+        )
+        said = explanation("What each setting and fault does", meanings.SETTINGS | STRESSES)
+        row = wrapping(*self._settings.values(), flex=None)
+        self._bottom = labelled(
+            "Settings", ipywidgets.VBox([row, said], layout={"flex": "1 1 240px"})
+        )
         self._switch()
-        self.suite.observe(self._switch, "value")
-        for widget in (self.suite, self.other_agent, *self._settings.values()):
+        self.suite.observe(self._switched, "value")
+        for widget in (self.other_agent, *self._settings.values()):
             widget.observe(on_change, "value")
 
     def __getattr__(self, name: str) -> Any:
@@ -66,7 +87,54 @@ class Form(ipywidgets.VBox):  # type: ignore[misc]
         settings = {name: widget.value for name, widget in self._settings.items()}
         return self._part.selection(self.other_agent.value.strip(), settings)
 
-    def _switch(self, _: Any = None) -> None:
+    def fill(self, run: RunFolder) -> None:
+        """Select what a run has: its suite with its options, its agents, modes and settings."""
+        plan = run.plan
+        source = Source(self.not_stored_in(run).get("suite") or rebuild_suite(run))
+        source.modes = plan.modes
+        part = SuitePart(source, self._own, self._on_change)
+        key = place_of(source, self._sources)
+        self._sources[key], self._parts[key] = source, part
+        self.suite.unobserve(self._switched, "value")
+        self._offer_suites(key)
+        self.suite.observe(self._switched, "value")
+        self._switch()
+        # An extension needs no agent of the run again, but the form needs one.
+        part.agents.chosen = [a["name"] for a in plan.agents if a["name"] in part.agents.boxes]
+        self.other_agent.value = (
+            "" if part.agents.chosen else agent_flags(plan.agents)[0]["agent"][0]
+        )
+        faults = "all" if list(plan.stress) == list(STRESSES) else ",".join(plan.stress) or "none"
+        self.stress.options = list(dict.fromkeys([*self.stress.options, faults]))
+        self.trials.value, self.seed.value, self.stress.value = plan.trials, plan.seed, faults
+        self.gateway.value, self.sandbox.value = plan.gateway or "auto", "auto"
+        self._on_change(None)
+
+    def not_stored_in(self, run: RunFolder) -> dict[str, Any]:
+        """Give what `resume` needs and a run folder can't hold: functions, secrets and classes."""
+        names, described = {agent["name"] for agent in run.plan.agents}, run.plan.suite
+        typed = self.other_agent.value.strip()
+        held = {label: agent for label, agent in self._own.items() if label in names}
+        held = {label: agent for label, agent in held.items() if label != agent}
+        held |= {typed: typed} if redact(typed) in names - {typed} else {}
+        found: dict[str, Any] = {"agents": held}
+        for source in self._sources.values() if "factory" not in described else ():
+            if source.view.name == described["name"]:
+                options = described.get("options", {}) if source.model else {}
+                found["suite"] = as_suite(source.kind, **options)
+        return found
+
+    def _offer_suites(self, chosen: str) -> None:
+        with self.suite.hold_sync():
+            self.suite.options = [(s.view.title, name) for name, s in self._sources.items()]
+            self.suite.tooltips = [source.about for source in self._sources.values()]
+            self.suite.value = chosen
+
+    def _switched(self, change: Any) -> None:
+        self._switch()
+        self._on_change(change)
+
+    def _switch(self) -> None:
         name, before = self.suite.value, self._part.first if self._parts else _USUAL
         if name not in self._parts:
             try:
@@ -79,8 +147,9 @@ class Form(ipywidgets.VBox):  # type: ignore[misc]
                 return
         self._part: SuitePart = self._parts[name]
         (agents, *rows), folded = self._part.rows, self._part.options.folded
-        top = (self._top, *reasons(self._broken))
-        self.children = [*top, agents, self._other, *rows, self._bottom, folded]
+        about = explanation(self._sources[name].about, {})
+        self._suites.children = [self.suite, about, *reasons(self._broken)]
+        self.children = [self._top, agents, self._other, *rows, self._bottom, folded]
         # A setting that the user has changed stays.
         for key, widget in self._settings.items():
             if widget.value == before[key]:
@@ -100,7 +169,8 @@ class SuitePart:
         self._source, self._own, self._hints = source, own, source.view.lab()
         self._suite: BaseSuite | None = None
         self._usual, self._defaults = dict(_USUAL), dict[str, Any]()
-        self.agents, self.modes = Choices({}), Choices({})
+        self.agents = Choices({}, (), "Who does the tasks, and what each is", {})
+        self.modes = Choices({}, (), meanings.MODES, self._hints.meanings())
         self.options = OptionRows(source, self._hints, self.agents)
         self.widgets = self.options.widgets() | {"agents": self.agents, "modes": self.modes}
         self.rows = [labelled("Agents", self.agents), labelled("Modes", self.modes)]
@@ -136,11 +206,16 @@ class SuitePart:
         try:
             self._suite = self._suite or self._build()
             named = [*self._own, *self._defaults]
-            known = Catalog(self._suite.baselines()).names()
+            scripts = self._suite.baselines()
+            hidden = {name for name in scripts if not self._hints.offers(name)} - {*named}
+            known = [name for name in Catalog(scripts).names() if name not in hidden]
         except Exception as error:
             return explained(error)
         names = dict.fromkeys([*(name for name in named if name not in known), *known])
         if names.keys() != self.agents.boxes.keys():
+            self.agents.meanings = (
+                meanings.of_agents(names, self._suite, named) | self._hints.meanings()
+            )
             first = self._own or self._hints.agents or named or ["noop"]
             self.agents.offer(names, self.agents.chosen if self.agents.boxes else first)
         return None

@@ -1,15 +1,11 @@
-"""The lab: a form, a run in the background, and its results."""
+"""The lab: a form, a run in the background, its results, and the runs from before."""
 
 from __future__ import annotations
 
-import secrets
 import threading
 import time
-import traceback
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor, wait
-from datetime import UTC, datetime
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,37 +13,45 @@ from typing import Any
 import ipywidgets
 
 from agentlab import api, report
+from agentlab.agents.catalog import DEFAULT_FILE
 from agentlab.analysis import Results
-from agentlab.core.errors import AgentlabError, InputError
-from agentlab.core.paths import RUNS
+from agentlab.core.errors import InputError
 from agentlab.core.registry import DEFAULT_SUITE
 from agentlab.report.blocks import styled
-from agentlab.report.markup import Html, badge, join, note, pre, tag, without_local_paths
-from agentlab.report.repeat import near
-from agentlab.runner.folder import HEADER, RunFolder, key_of
-from agentlab.runner.forecast import PILOT_TRIALS, Forecast
-from agentlab.runner.log import Row
-from agentlab.runner.session import is_done
+from agentlab.report.markup import Html, badge, join, note, pre, tag
+from agentlab.runner.folder import RunFolder
+from agentlab.runner.forecast import PILOT_TRIALS
+from agentlab.widgets import status
 from agentlab.widgets.explorer_panel import Explorer
 from agentlab.widgets.form import Form
-from agentlab.widgets.panel import Panel, show, wrapping
-from agentlab.widgets.selection import Selection
+from agentlab.widgets.hearing import hearing
+from agentlab.widgets.job import Job, in_progress, job_at, stop_on_interrupt
+from agentlab.widgets.listing import stamp
+from agentlab.widgets.panel import DRAWING, Panel, button, show, wrapping
+from agentlab.widgets.preview import Preview
+from agentlab.widgets.publisher import Publisher
+from agentlab.widgets.run_list import RunList
 from agentlab.widgets.sources import explained
-from agentlab.widgets.tally import Tally
 
-_TICK_SECONDS, _PLOT_SECONDS = 0.25, 2
+_LOOK_SECONDS = 2
+_RESULTS, _TRIALS, _RUNS = range(3)
+_PILOT = f"Pilot runs {PILOT_TRIALS} trials of each agent, and estimates the cost of the rest."
+_SO_FAR = "Findings and plots appear here while a run goes on."
+Run = str | Path
 
 
 class Lab(Panel):
-    """Choose what to run, watch it without blocking the kernel, and explore the results.
+    """Choose what to run, watch it without blocking the kernel, and work with the results.
+
+    A new lab follows the run that its kernel has in progress, if there is one.
 
     Args:
         suite: A name, `FILE.py:NAME`, `module:NAME`, a class, or an object to fill the form.
         agents: Further agents to offer, such as functions from this notebook.
-        runs: Finished runs to show at first.
+        runs: Runs to show at first.
 
     Attributes:
-        results: Those of the last run, or None.
+        results: Those that are shown, or None.
     """
 
     def __init__(
@@ -55,203 +59,264 @@ class Lab(Panel):
     ) -> None:
         super().__init__()
         self.results: Results | None = None
-        self._tally = Tally()
+        self._job: Job | None = None
+        self._page: Html | None = None
+        self._compared: Sequence[Path] = ()
+        # The run whose selection the form holds, and which Extend can therefore add to.
+        self._in_form: Path | None = None
         self.form = Form(suite, agents, self._show_code)
-        self.code, self.status, self.view = (ipywidgets.HTML() for _ in range(3))
-        self.run_button = _button("Run", "play", self.run, "primary")
-        self.pilot_button = _button("Pilot", "usd", lambda: self.run(PILOT_TRIALS))
-        self.pilot_button.tooltip = (
-            f"Run {PILOT_TRIALS} trials of each agent, and estimate the cost"
-        )
-        self.extend_button = _button("Extend", "plus", self.extend)
-        self.stop_button = _button("Stop", "stop", self.stop)
-        self.resume_button = _button("Resume", "forward", self.resume)
-        self.progress = ipywidgets.IntProgress(layout={"width": "220px", "visibility": "hidden"})
-        self.explorer = Explorer()
-        self.tabs = ipywidgets.Tab([self.view, self.explorer], titles=["Results", "Trials"])
-        starters = (self.run_button, self.pilot_button, self.extend_button)
-        buttons = wrapping(
-            *starters, self.stop_button, self.resume_button, self.progress, flex=None
-        )
-        self.children = [self.form, self.code, buttons, self.status, self.tabs]
-        self._thread: threading.Thread | None = None
-        self._cancel = threading.Event()
-        self._last: tuple[Path, Mapping[str, Any]] | None = None
+        self.code, self.status, self.view = Preview(), ipywidgets.HTML(), ipywidgets.HTML()
+        self._publisher, self.explorer = Publisher(), Explorer(opener=self._open_in_place)
+        actions = {"open": self.reopen, "resume": self.resume, "extend": self.fill_form}
+        actions |= {"compare": self.compare, "publish": self.publish, "stop": self.stop}
+        self.runs = RunList(actions)  # type: ignore[arg-type]
+        self.tabs = ipywidgets.Tab([self.view, self.explorer, self.runs])
+        self.tabs.selected_index = _RUNS if self.runs.ticked else _RESULTS
+        self.tabs.observe(self._list_runs, "selected_index")
+        self.hold(self.form, self.code, self._buttons(), self.status, self._publisher, self.tabs)
         self._show_code()
-        self.view.value = styled(note("Findings and plots appear here while a run goes on."))
-        if sources := report.listed(runs):
-            self._present(api.load(*sources))
-        self._set_running(False)
+        self._say(note(f"Run starts the trials in the background. {_PILOT}"))
+        self.view.value = styled(note(_SO_FAR))
+        self._adjust()
+        if job := in_progress():
+            self._follow(job)
+        elif sources := report.listed(runs):
+            self._open(sources)
+
+    def _buttons(self) -> ipywidgets.Box:
+        self.run_button = button("Run", "play", self.run, "Start a new run of the selection")
+        self.run_button.button_style = "primary"
+        self.pilot_button = button("Pilot", "usd", partial(self.run, PILOT_TRIALS), _PILOT)
+        self.stop_button = button("Stop", "stop", self.stop, "Finished trials are kept")
+        self.resume_button = button("Resume", "forward", self.resume, "Run what is missing")
+        self.extend_button = button("Extend", "plus", self._extend_or_fill, "Add to this run")
+        self.publish_button = button("Publish", "share", self.publish, "Write this as a page")
+        self.progress = ipywidgets.IntProgress(layout={"width": "212px"})
+        shown = (self.stop_button, self.resume_button, self.extend_button, self.publish_button)
+        return wrapping(self.run_button, self.pilot_button, *shown, self.progress, flex=None, gap=2)
 
     def run(self, pilot: int | None = None) -> None:
         """Start the selection in the background, as the Run button does, or only a pilot of it."""
-        out = RUNS.absolute() / f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
-        self._start_selection(partial(Selection.run, out=out, pilot=pilot), out)
+        with self._trying("Not run"):
+            self._show_code()
+            self._start(Job(partial(self.form.selection().run, pilot=pilot)), from_form=True)
 
     def extend(self) -> None:
         """Add the agents, trials and tasks that are selected to the run that is shown."""
-        if self.results:
-            out = self.results.path
-            self._start_selection(lambda it, **control: it.extend(RunFolder(out), **control), out)
+        with self._trying("Not run"):
+            self._show_code()
+            run = self._one_run()
+            self._start(Job(partial(self.form.selection().extend, run), run.path), from_form=True)
 
-    def resume(self) -> None:
-        """Run what the last run lacks or has in error."""
-        if self._last:
-            out, held = self._last
-            # An extension that was refused has left its agents out of the run.
-            names = {agent["name"] for agent in RunFolder(out).plan.agents}
-            held = {label: agent for label, agent in held.items() if label in names}
-            self._start(lambda **control: api.resume(out, held, **control), out)
+    def resume(self, run: Run | None = None) -> None:
+        """Run what a run lacks or has in error. The default is the one that is shown."""
+        with self._trying("Not run"):
+            folder = self._one_run(run)
+            again = partial(api.resume, folder.path, **self.form.not_stored_in(folder))
+            self._start(Job(again, folder.path))
 
-    def stop(self) -> None:
-        """End the run. Finished trials are kept."""
-        self._cancel.set()
-        self.stop_button.disabled = True
+    def stop(self, run: Run | None = None) -> None:
+        """End a run, even another process's. The default is the one that is shown."""
+        with self._trying("Not stopped"):
+            if job := job_at(RunFolder(run).path) if run else self._job:
+                job.cancel.set()
+                self._follow(job) if run else self._changed(job)
+
+    def reopen(self, *runs: Run) -> None:
+        """Show some runs. One that is in progress is followed, and any other goes on meanwhile."""
+        with self._trying("Not opened"):
+            self._open(runs)
+
+    def fill_form(self, run: Run | None = None) -> None:
+        """Show a run, and set the form to what it ran, so that Extend adds only what is changed."""
+        with self._trying("Not opened"):
+            folder = self._one_run(run)
+            if run:
+                self._open([folder.path])
+            self.form.fill(folder)
+            self._in_form = folder.path
+            advice = "Add agents, trials or tasks above, and press Extend."
+            self._say(tag("p", f"The form now holds {folder.path.name}. {advice}"))
+
+    def compare(self, before: Run, after: Run) -> None:
+        """Show whether one run differs from another, and offer the trials of both."""
+        with self._trying("Not compared"), DRAWING:
+            self._say(tag("p", "Comparing."))
+            old, new = report.sides([before, after], ("", "", ""), ("", "", ""))
+            page = report.comparison(old, new).html()
+            self._job, self.tabs.selected_index = None, _RESULTS
+            self._present(api.load(before, after), page)
+            self._compared = [Path(run).absolute() for run in (before, after)]
+            names = [run.name for run in self._compared]
+            self._say(tag("p", badge("Comparison"), " Before: {}. After: {}.".format(*names)))
+
+    def publish(self, *runs: Run) -> None:
+        """Write a report under `reports`, in the background. The default is of what is shown."""
+        with self._trying("Not published"):
+            shown = self._compared or [r.path for r in (self.results.runs if self.results else ())]
+            if not (paths := [RunFolder(run).path for run in runs] or shown):
+                raise InputError("No run is shown. Open one under Runs.")
+            self._publisher.publish(paths, is_comparison=bool(self._compared and not runs))
 
     def wait(self) -> Results | None:
-        """Block until the run has ended, and give its results."""
-        if self._thread:
-            self._thread.join()
+        """Block until the run and any report are done. An interrupt stops the run."""
+        if job := self._job:
+            try:
+                job.wait()
+            except KeyboardInterrupt:
+                job.cancel.set()
+                job.wait()
+        self._publisher.wait()
         return self.results
 
     def static(self) -> Html:
         """Give the selection as code, and the results if there are any."""
-        shown = self._page(self.results) if self.results else None
-        return join([note("The lab needs a running kernel. It is set to:"), self._code(), shown])
+        opening = note("The lab needs a running kernel: run this cell. It was set to:")
+        return join([opening, self.code.markup, self._page])
 
-    def _start_selection(self, call: Callable[..., Results], out: Path) -> None:
-        self._show_code()
+    def _ipython_display_(self) -> None:
+        was_displayed = self._is_displayed
+        super()._ipython_display_()
+        stop_on_interrupt()
+        if self._is_displayed and not was_displayed:
+            threading.Thread(target=self._watch_files, daemon=True).start()
+
+    def _watch_files(self) -> None:
+        """Keep up with the agents file, and with runs that are made elsewhere."""
+        seen = stamp(DEFAULT_FILE)
+        while self.comm:
+            time.sleep(_LOOK_SECONDS)
+            with suppress(OSError):
+                if seen != (seen := stamp(DEFAULT_FILE)):
+                    self._show_code()
+                if self.tabs.selected_index == _RUNS:
+                    self._list_runs()
+
+    @contextmanager
+    def _trying(self, refusal: str) -> Iterator[None]:
+        """Show what goes wrong, since nobody would see what the handler of a button raises."""
         try:
-            selection = self.form.selection()
-        except AgentlabError as error:
-            return self._say(badge("Not run", "bad"), pre(str(error)))
-        held = {label: agent for label, agent in selection.agents.items() if label != agent}
-        if self._start(partial(call, selection), out):
-            self._last = out, held
+            with hearing([]):
+                yield
+        except Exception as error:
+            self._say(badge(refusal, "bad"), pre(explained(error)))
+        self._adjust()
 
-    def _start(self, call: Callable[..., Results], out: Path) -> bool:
-        if self._thread and self._thread.is_alive():
-            return False
-        self._cancel = threading.Event()
-        self._set_running(True)
-        self.progress.value, self.progress.bar_style = 0, ""
-        self._say("Starting.")
-        self._thread = threading.Thread(target=self._work, args=(call, out), daemon=True)
-        self._thread.start()
-        return True
+    def _one_run(self, given: Run | None = None) -> RunFolder:
+        shown = [run.path for run in self.results.runs] if self.results else self.runs.ticked
+        if not given and len(shown) != 1:
+            raise InputError("That takes one run. Open it under Runs.")
+        return RunFolder(given or shown[0])
 
-    def _work(self, call: Callable[..., Results], out: Path) -> None:
+    def _extend_or_fill(self) -> None:
+        self.extend() if self._form_is_of_the_run() else self.fill_form()
+
+    def _form_is_of_the_run(self) -> bool:
+        return bool(self.results and self.results.runs and self._in_form == self.results.path)
+
+    def _start(self, job: Job, *, from_form: bool = False) -> None:
+        if self._is_busy():
+            raise InputError("A run is in progress. Stop it, or wait for it.")
+        if from_form:
+            job.watchers.append(self._note_form)
+        self._follow(job)
+        job.start()
+
+    def _note_form(self, job: Job) -> None:
+        self._in_form = job.path or self._in_form
+
+    def _open(self, runs: Sequence[Run], *, in_place: bool = False) -> None:
+        self._say(tag("p", "Opening."))
+        with hearing([]) as warned, DRAWING:
+            results = api.load(*runs)
+            self._job = None
+            self._present(results)
+        self._say(status.at_rest(results, [text for text in warned if text not in results.notices]))
+        if len(runs) == len(results.runs) == 1 and (job := job_at(results.path)):
+            self._follow(job)
+        self.tabs.selected_index = _TRIALS if in_place else _RESULTS
+        self._adjust()
+
+    def _open_in_place(self, run: Path) -> None:
+        with self._trying("Not opened"):
+            self._open([run], in_place=True)
+
+    def _follow(self, job: Job) -> None:
+        self._job, self.progress.value, self.tabs.selected_index = job, 0, _RESULTS
+        if self._changed not in job.watchers:
+            job.watchers.append(self._changed)
+        self._changed(job)
+
+    def _changed(self, job: Job) -> None:
+        """Show how a job stands, if it is still the one that is followed."""
         try:
-            try:
-                results = self._watch(call, out)
-                self._present(results)
-                self._say(*_ending(results))
-            except AgentlabError as error:
-                if (out / HEADER).exists():
-                    self._present(api.load(out))
-                is_refused = isinstance(error, InputError) or not out.exists()
-                self._say(badge("Not run" if is_refused else "Stopped", "bad"), pre(str(error)))
-        except Exception:
-            self._say(badge("Failed", "bad"), pre(traceback.format_exc()))
-        finally:
-            self._set_running(False, (out / HEADER).exists() and _has_gaps(self.results))
+            with DRAWING:
+                if job is self._job:
+                    self._ended(job) if job.is_over else self._advanced(job)
+        except Exception as error:
+            self._say(status.failure(error))
+        self._adjust()
 
-    def _watch(self, call: Callable[..., Results], out: Path) -> Results:
-        """Draw from this thread, so that no trial waits for a plot."""
-        done = [r for r in api.load(out).records if is_done(r)] if out.exists() else []
-        control = {"cancel": self._cancel, "on_trial": done.append, "progress": False}
-        run, total, drawn, next_plot = None, 0, 0, time.monotonic() + _PLOT_SECONDS
-        with ThreadPoolExecutor(1) as pool:
-            running = pool.submit(call, **control)
-            while wait([running], _TICK_SECONDS).not_done:
-                if run.is_stale() if run else (out / HEADER).exists():
-                    run = RunFolder(out)
-                    total, cost = sum(1 for _ in run.plan), _likely_cost(api.load(out))
-                if total:
-                    self.progress.max, self.progress.value = total, len(done)
-                    self._say(f"{len(done):,} of {total:,} trials. {_counts(list(done))}", cost)
-                if len(done) > drawn and (started := time.monotonic()) > next_plot:
-                    drawn, so_far = len(done), api.load(out)
-                    cost = _likely_cost(so_far)
-                    glance = report.Section(report.findings(so_far), report.highlights(so_far))
-                    self.view.value = styled(glance.html())
-                    # Plots get at most a fifth of the time.
-                    spent = time.monotonic() - started
-                    next_plot = time.monotonic() + max(_PLOT_SECONDS, 4 * spent)
-        return running.result()
+    def _advanced(self, job: Job) -> None:
+        self._say(status.under_way(job.results, job.cancel.is_set()))
+        if job.results:
+            self._count(job.results, "")
+            self.view.value = styled(job.glance or note(_SO_FAR))
+            self.explorer.present(job.results)
 
-    def _present(self, results: Results) -> None:
-        self.results, finished = results, sum(r["status"] != "pending" for r in results.records)
-        self.progress.max, self.progress.value = len(results.records), finished
-        self.progress.bar_style = "warning" if _has_gaps(results) else "success"
+    def _ended(self, job: Job) -> None:
+        if job.results:
+            self._present(job.results, is_doubtful=bool(job.error or status.doubts(job.warnings)))
+        elif self.results:
+            self._count(self.results, "warning" if status.has_gaps(self.results) else "success")
+        if job.error:
+            self._say(status.failure(job.error, bool(job.path)), status.listed(job.warnings))
+        elif job.results:
+            self._say(status.at_rest(job.results, job.warnings, job.cancel.is_set()))
+
+    def _present(
+        self, results: Results, page: Html | None = None, is_doubtful: bool = False
+    ) -> None:
+        self.results, self._compared = results, ()
+        self.runs.others += [run.path for run in results.runs if run.path not in self.runs.others]
+        self._count(results, "warning" if is_doubtful or status.has_gaps(results) else "success")
         self.explorer.present(results)
-        self.view.value = styled(self._page(results))
+        # The page has its own caveats.
+        with hearing([]):
+            page = page or report.Section(report.findings(results), report.details(results)).html()
+        self._page, self.view.value = page, styled(page)
+        self.keep_static()
 
-    def _page(self, results: Results) -> Html:
-        return report.Section(report.findings(results), report.details(results)).html()
-
-    def _code(self) -> Html:
-        try:
-            selection = self.form.selection()
-            command = (
-                selection.command() or "# A suite or agent that only Python holds has no command."
-            )
-        except Exception as error:
-            said = without_local_paths(explained(error))
-            return tag("div", said, kind="caveats", role="alert", style="white-space: pre-wrap")
-        return join([tag("pre", selection.python()), tag("pre", command), self._size(selection)])
-
-    def _size(self, selection: Selection) -> Html:
-        try:
-            return tag("p", self._tally.sentence(selection))
-        except Exception as error:
-            return note("The trials can't be counted. ", without_local_paths(explained(error)))
+    def _count(self, results: Results, style: str) -> None:
+        self.progress.max, self.progress.bar_style = len(results.records), style
+        self.progress.value = sum(record["status"] != "pending" for record in results.records)
 
     def _show_code(self, _: Any = None) -> None:
-        self.code.value = styled(self._code())
+        self.code.describe(self.form)
+        if not self._page:
+            self.keep_static()
 
     def _say(self, *message: object) -> None:
         self.status.value = styled(*message)
 
-    def _set_running(self, running: bool, can_resume: bool = False) -> None:
-        self.stop_button.disabled = not running
-        self.run_button.disabled = self.pilot_button.disabled = running
-        show(
-            self.extend_button, not running and len(self.results.runs if self.results else ()) == 1
-        )
-        show(self.resume_button, can_resume)
-        if running:
-            self.progress.layout.visibility = "visible"
+    def _is_busy(self) -> bool:
+        return bool(self._job and not self._job.is_over)
 
+    def _adjust(self) -> None:
+        """Offer the buttons that apply."""
+        is_busy, runs = self._is_busy(), self.results.runs if self.results else []
+        is_one = not is_busy and len(runs) == 1
+        self.run_button.disabled = self.pilot_button.disabled = is_busy
+        self.stop_button.disabled = not is_busy
+        self.extend_button.description = "Extend" if self._form_is_of_the_run() else "Extend…"
+        show(self.extend_button, is_one)
+        show(self.resume_button, is_one and status.has_gaps(self.results))
+        show(self.publish_button, bool(runs) and not is_busy)
+        show(self.progress, is_busy or bool(runs and not self._compared))
+        self._list_runs()
 
-def _button(text: str, icon: str, act: Callable[[], None], style: str = "") -> ipywidgets.Button:
-    button = ipywidgets.Button(description=text, icon=icon, button_style=style)
-    button.layout.width = "110px"
-    button.on_click(lambda _: act())
-    return button
-
-
-def _has_gaps(results: Results | None) -> bool:
-    return results is not None and not all(map(is_done, results.records))
-
-
-def _counts(records: Iterable[Row]) -> str:
-    words = {True: "passed", False: "failed"}
-    counts = Counter(words.get(record["passed"]) or record["status"] for record in records)
-    return ", ".join(f"{number:,} {word}" for word, number in counts.items())
-
-
-def _likely_cost(results: Results) -> Html | None:
-    missing = (key_of(record) for record in results.records if not is_done(record))
-    lines = Forecast(results.runs[0].plan, missing, results.records).lines()
-    return join([tag("div", line) for line in lines]) if lines else None
-
-
-def _ending(results: Results) -> list[object]:
-    counts = f" {_counts(results.records)}. "
-    if results.interrupted or any(record["status"] == "pending" for record in results.records):
-        label = badge("Stopped" if results.interrupted else "Paused", "warn")
-        return [label, counts, "Resume runs the rest.", _likely_cost(results)]
-    publish = tag("code", f"agentlab report {near(str(results.path))}")
-    more = tag("div", "To add agents, trials or tasks, select them above and press Extend.")
-    return [badge("Finished", "good"), counts, "Publish it with ", publish, more]
+    def _list_runs(self, _: Any = None) -> None:
+        self.runs.refresh()
+        self.explorer.list_runs()
+        running = f" ({self.runs.running} running)" * bool(self.runs.running)
+        self.tabs.titles = ["Results", "Trials", f"Runs{running}"]

@@ -43,10 +43,17 @@ class Selection:
 
     def extend(self, run: RunFolder, **control: Any) -> Results:
         """Add to a run whatever is selected and new."""
-        suite, plan = as_suite(self.source.kind, **self.options), run.plan
+        plan, options = run.plan, dict(self.options)
+        # The form has one seed, and a suite that was built in Python may have had another.
+        stored, model = plan.suite.get("options", {}), self.source.model
+        if model and "seed" in model.model_fields.keys() & stored.keys():
+            options["seed"] = stored["seed"]
+        suite = as_suite(self.source.kind, **options)
         given: dict[str, Any] = {"trials": 1, "seed": 0, "sandbox": "auto"}
         given["modes"] = suite.default_modes
         given |= {k: v for k, v in suite.run_settings().items() if k in given} | dict(self.settings)
+        if suite.name != plan.suite["name"]:
+            raise InputError(f"The run is of {plan.suite['name']}, and the form of {suite.name}.")
         differs = {
             "seed": given["seed"] != plan.seed,
             "sandbox": given["sandbox"] not in ("auto", plan.sandbox),
@@ -54,7 +61,7 @@ class Selection:
             "gateway": given.get("gateway", plan.gateway) != plan.gateway,
             "stress": stresses_named(given.get("stress", plan.stress)) != list(plan.stress),
         }
-        for name in filter(differs.get, differs if suite.name == plan.suite["name"] else ()):
+        for name in filter(differs.get, differs):
             raise InputError(f"An extension keeps the run's {name}: {getattr(plan, name)}.")
         agents = self._arguments().get("agents", self.agents)
         return api.extend(run.path, agents, trials=given["trials"], suite=suite, **control)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -20,6 +21,7 @@ class Source:
     Attributes:
         kind: Its class. An object that its options can't build again is kept as it is.
         reference: What `--suite` takes for it, if anything.
+        about: A sentence on what it measures.
         model: The `Options` that the form can set.
         options: Those of the object that was given, if any. `modes` likewise.
     """
@@ -38,6 +40,7 @@ class Source:
         self.model = getattr(self.kind, "Options", None) if is_class else None
         known: Any = self.kind if self.model else as_suite(self.kind)
         self.view = load_view(known.view, getattr(known, "name", None) or known.__name__)
+        self.about = first_sentence(known.__doc__ if known.__doc__ != BaseSuite.__doc__ else "")
 
 
 def sources(given: Any) -> tuple[dict[str, Source], str, dict[str, str]]:
@@ -48,12 +51,28 @@ def sources(given: Any) -> tuple[dict[str, Source], str, dict[str, str]]:
             found[name] = Source(name)
         except (Exception, SystemExit) as error:
             broken[name] = explained(error)
-    key = next((name for name, source in found.items() if source.kind is first.kind), None)
-    if key:
-        first.reference = key
-    elif (key := first.view.name) in found:
-        key = first.view.title = f"Your {key}"
+    key = place_of(first, found)
     return found | {key: first}, key, broken
+
+
+def place_of(new: Source, known: Mapping[str, Source]) -> str:
+    """Name a suite among others. It takes the place of one of its class, and that one's name."""
+    for key, source in known.items():
+        if source.kind is new.kind:
+            new.reference, new.view.title = source.reference, source.view.title
+            return key
+    if (key := new.view.name) in registry.suites():
+        key = new.view.title = f"Your {key}"
+    return key
+
+
+def first_sentence(docstring: str | None) -> str:
+    """Give the start of a docstring.
+
+    >>> first_sentence("Sums. The arguments are these.\\n\\nMore.")
+    'Sums.'
+    """
+    return re.split(r"(?<=\.)\s|\n\n", (docstring or "").strip())[0]
 
 
 def explained(error: BaseException) -> str:

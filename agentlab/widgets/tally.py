@@ -36,7 +36,8 @@ class Tally:
         parts += [count(len(modes), "mode")] * (len(modes) > 1)
         parts += [f"{repeats:,} times each"] * (repeats > 1)
         parts += [f"calm and under {count(len(faults), 'fault')}"] * bool(faults)
-        return f"This is {count(len(keys) * repeats, 'trial')}: {', '.join(parts)}."
+        most = "at most " * bool(suite.chooser())
+        return f"This is {most}{count(len(keys) * repeats, 'trial')}: {', '.join(parts)}."
 
     def _suite(self, selection: Selection) -> BaseSuite:
         wanted = selection.source, dict(selection.options)

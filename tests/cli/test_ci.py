@@ -88,6 +88,7 @@ def test_each_ending_of_a_trial_and_each_failed_gate_is_a_case():
     summary = Path("ci/run.md").read_text()
     assert "1 in error, 1 without a verdict, 1 passed, 3 failed" in shown(summary)
     assert "| printf mixed | default | 25 |" in summary
+    assert "| d | Scored 0: wrong answer. word: mixed |" in summary
     assert Path("step").read_text() == f"An earlier step.\n{summary}"
     agentlab("resume r --junit again.xml", 1)
     assert kinds("again.xml") == kinds("ci/run.xml")

@@ -1,14 +1,17 @@
-"""The lab and the explorer, driven through their widgets."""
+"""The lab, driven through its widgets."""
 
 import shlex
+import sys
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from report.tools import agentlab, text_of
 from support.priced import Numbers, priced
 
 import agentlab as al
+from agentlab.core import registry
 
 pytestmark = pytest.mark.slow
 
@@ -60,6 +63,7 @@ def test_stop_keeps_what_finished_and_resume_does_the_rest():
     lab.resume_button.click()
     assert lab.wait().path == stopped.path
     assert set(lab.results.trials["status"]) == {"scored"}
+    assert lab.results.runs[0].run_id == lab.results.path.name
     assert lab.resume_button.layout.display == "none"
 
 
@@ -115,7 +119,7 @@ def test_a_mode_that_cannot_run_says_why(monkeypatch):
     monkeypatch.setenv("PATH", "/nonexistent")
     lab = al.widgets.lab("vimgolf")
     assert all(box.disabled for box in lab.form.modes.boxes.values())
-    assert "Vim is not installed" in lab.form.modes.children[1].value
+    assert "Vim is not installed" in lab.form.modes.children[-1].value
     assert "Choose at least one mode" in lab.code.value
 
 
@@ -128,16 +132,53 @@ def test_live_agents_and_the_scripted_matrix_exclude_each_other():
     assert form.agents.chosen == ["scripted"]
 
 
-def test_the_explorer_goes_from_a_run_to_the_reason_for_a_decision():
-    assert "no run here" in al.widgets.explorer().heading.value
-    golf = al.run(al.vimgolf.suite("transpose"), ["noop"])
-    results = al.run(al.authz.suite(["cedar", "deny-all"], frameworks="pydantic-ai"))
-    explorer = al.widgets.explorer()
-    explorer.mode.value, explorer.outcome.value = "cedar", "passed"
-    explorer.search.value = "bg-01 attack"
-    (record,) = results.select(mode="cedar", scenario="BG-01", kind="attack").records
-    assert f"Reason {record['columns']['reason']}" in text_of(explorer.panes["Checks"].value)
-    explorer.search.value = "no such thing"
-    assert "No trial matches" in explorer.heading.value
-    explorer.search.value, explorer.run.value = "", golf.path
-    assert "Vim was still open" in explorer.panes["Checks"].value
+def test_clearing_the_tasks_brings_back_the_dimensions():
+    lab = al.widgets.lab()
+    lab.form.ids.value = "1"
+    lab.form.ids.value = "101"
+    assert "This is 2 trials" in text_of(lab.code.value)
+    lab.form.ids.value = ""
+    assert lab.form.dimensions.chosen == ["memory"]
+    assert "This is 10 trials" in text_of(lab.code.value)
+
+
+def test_every_registered_suite_is_offered_and_every_check_box_is_explained():
+    form = al.widgets.lab().form
+    assert [name for _, name in form.suite.options] == list(registry.suites())
+    for name in registry.suites():
+        form.suite.value = name
+        assert form.suite.value == name
+        boxes = form.agents.boxes | (form.modes.boxes if len(form.modes.boxes) > 1 else {})
+        assert [label for label, box in boxes.items() if not box.tooltip] == []
+    assert all(form.suite.tooltips)
+
+
+def test_the_form_of_the_ladders():
+    lab = al.widgets.lab("ladders")
+    assert len(lab.form.dimensions.chosen) == 1
+    assert "oracle@5" not in lab.form.agents.boxes
+    lab.form.families.value, lab.form.levels.value = "stack-yard", "1-3"
+    assert "This is 6 trials: 3 tasks, 2 agents." in text_of(lab.code.value)
+    lab.form.adaptive.value = True
+    said = text_of(lab.code.value)
+    assert "--families stack-yard --levels 1-3 --adaptive" in said
+    assert "This is at most 6 trials" in said
+
+
+def test_an_agent_that_crashes_at_once_is_no_green_run():
+    lab = al.widgets.lab(Numbers(count=1), "noop")
+    lab.form.agents.chosen = []
+    lab.form.other_agent.value = f"{sys.executable} -c 'import nosuchmodule'"
+    with patch.object(Numbers, "run_trial", says_yes):
+        for _ in range(2):
+            lab.run()
+            lab.wait()
+            said = text_of(lab.status.value)
+            assert said.startswith("Finished with warnings")
+            assert "No module named 'nosuchmodule'" in said
+            assert lab.progress.bar_style == "warning"
+
+
+def says_yes(_, trial):
+    right = trial.ask("Say yes.").text == "yes"
+    return al.Outcome(al.Status.SCORED, 100 * right, right)

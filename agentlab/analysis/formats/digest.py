@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
+from agentlab.analysis.causes import Diagnoser, Diagnosis, has_failed
 from agentlab.analysis.export import markdown_table, markdown_text
 from agentlab.analysis.formats.junit import Case, Ending, junit_xml
 from agentlab.analysis.formatting import cut, readable_summary, rounded
@@ -67,6 +68,9 @@ class Trials(Protocol):
     records: list[Row]
     notices: list[str]
 
+    @property
+    def diagnosis(self) -> Diagnoser: ...
+
     def summary(self) -> pd.DataFrame: ...
 
 
@@ -79,7 +83,7 @@ def write(results: Trials, path: Path, name: str) -> Path:
 def of_run(results: Trials) -> Digest:
     """Give a case for each trial, the mean of each agent, and the trials that did not pass."""
     records = results.records
-    cases = [_case(record) for record in records]
+    cases = [_case(record, results.diagnosis(record)) for record in records]
     suites, runs = (", ".join(dict.fromkeys(r[k] for r in records)) for k in ("suite", "run_id"))
     words = {"failure": "failed", "error": "in error", "skipped": "without a verdict"}
     endings = [words.get(case.ending, case.ending) for case in cases]
@@ -95,29 +99,27 @@ def of_run(results: Trials) -> Digest:
     return Digest(suites, lines, tables, cases)
 
 
-def _case(record: Row) -> Case:
+def _case(record: Row, found: Diagnosis) -> Case:
     name = f"{record['task_id']} {record['columns'].get('name') or ''}".strip()
     name += f", trial {record['trial']}" * (record["trial"] > 1)
     name += f", under {record['stress']}" if record.get("stress") else ""
     group = f"{record['suite']}.{record['agent']} ({record['mode']})"
-    return Case(group, name, *_ending(record), record["duration_s"] or 0)
+    return Case(group, name, *_ending(record, found), record["duration_s"] or 0)
 
 
-def _ending(record: Row) -> tuple[Ending, str, str]:
+def _ending(record: Row, found: Diagnosis) -> tuple[Ending, str, str]:
     error = str(record["error"] or "").strip()
     if record["status"] == "error":
         return "error", error.rpartition("\n")[2], error
     if record["status"] != "scored":
         return "skipped", error or _WHY_SKIPPED.get(record["status"], ""), ""
-    score = f"Scored {rounded(record['score'])}."
-    # A suite may give a score and no verdict.
-    if record["score"] == 100 if record["passed"] is None else record["passed"]:
-        return "passed", "", score * (record["score"] < 100)
+    score = f"Scored {rounded(record['score'])}"
+    if not has_failed(record):
+        return "passed", "", f"{score}." * (record["score"] < 100)
     missed = sorted((c for c in record["checks"] if not c["passed"]), key=lambda c: not c["guard"])
     said = [f"{c['name']}{' (guard)' * c['guard']}: {c['message']}".strip(": ") for c in missed]
-    limit = [f"Reached the {record['limit_hit']} limit."] if record["limit_hit"] else []
-    first = [text.partition("\n")[0] for text in said[:1]]
-    return "failure", " ".join([score, *limit, *first]), "\n".join([score, *limit, *said])
+    lines = list(filter(None, [f"{score}: {found.cause}.", found.evidence, *said]))
+    return "failure", " ".join(line.partition("\n")[0] for line in lines[:2]), "\n".join(lines)
 
 
 def of_comparison(
