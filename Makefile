@@ -21,6 +21,7 @@ lint: setup-tests
 
 audit: setup
 	$(VENV)/bin/agentlab audit
+	$(VENV)/bin/agentlab audit --suite ladders --seeds 5
 
 # Every comparison runs, and the target fails if any of them missed.
 bench: setup-tests

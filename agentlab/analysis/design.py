@@ -48,6 +48,10 @@ class Design:
         """Say the same from the folder of a stored trial whose record has no signs."""
         return {}
 
+    def doubt(self, plan: Plan) -> str | None:
+        """Say why a run's mean scores would mislead, if they would. Each statistic warns of it."""
+        return None
+
     def limits(self, plan: Plan) -> Mapping[str, float]:
         """Give the suite's own limits. Runs that differ in one are not repeats."""
         return {}

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from agentlab.analysis.results import Results
+from agentlab.analysis.summary import agent_columns
 from agentlab.core.errors import InputError, unknown
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 # Log-odds lost for each level: from a curve that hardly falls over eight levels, to a step.
 _SLOPES = (0.3, 10.0, 24)
-# How far past the scored levels a midpoint may lie.
+# How far past the ends of the ladder a midpoint may lie.
 _REACH = 4
 _STEPS_IN_A_LEVEL = 50
 _FIGURES = ["level", "ci_low", "ci_high", "bound", "passed", "scored"]
@@ -34,9 +35,9 @@ def horizon(results: Results, by: str | Sequence[str] | None = "dimension") -> p
 
     Returns:
         A row for each group: `level`, `ci_low`, `ci_high`, and the trials `passed` and `scored`.
-        A level beyond those that were scored is known only as a bound. `level` is then the nearest
-        scored one, and `bound` says "at least" or "at most". An end of the interval that lies
-        beyond them is infinite.
+        If an agent passes or fails everything, or its level lies beyond the ladder, only a bound is
+        known. `level` is then the last one scored, and `bound` says "at least" or "at most". An end
+        of the interval that lies beyond the ladder is infinite.
 
     Example:
         >>> import agentlab as al, pandas as pd
@@ -47,10 +48,23 @@ def horizon(results: Results, by: str | Sequence[str] | None = "dimension") -> p
     """
     import pandas as pd
 
+    trials, keys = levelled(results, by)
+    if "level" in keys:
+        raise InputError("A horizon is fitted across the levels, so it can't be given by level.")
+    rows = [
+        [*key, *_fitted(group)] for key, group in trials.groupby(keys, sort=False, dropna=False)
+    ]
+    return pd.DataFrame(rows, columns=[*keys, *_FIGURES])
+
+
+def levelled(results: Results, by: str | Sequence[str] | None) -> tuple[pd.DataFrame, list[str]]:
+    """Give the trials that have a level, and the columns that group them."""
+    import pandas as pd
+
     groups = [by] if isinstance(by, str) else list(by or [])
     trials = (results if "stress" in groups else results.calm).trials
     if "level" not in trials or trials["level"].isna().all():
-        raise InputError("A horizon needs trials with a `level` column, and these have none.")
+        raise InputError("This needs trials with a `level` column, and these have none.")
     for name in set(groups) - set(trials.columns):
         raise unknown("column", name, trials.columns)
     trials = trials[trials["level"].notna()]
@@ -59,14 +73,8 @@ def horizon(results: Results, by: str | Sequence[str] | None = "dimension") -> p
         raise InputError(f"A level is a number from -1000 to 1000, not {odd!r}.")
     # A table may have scores alone. Only full marks are a pass.
     won = trials["passed"].fillna(trials["score"] == 100).astype(bool)
-    trials = trials.assign(level=levels, passed=won)
-    keys = list(dict.fromkeys(["agent", "mode", *groups]))
-    keys += ["suite"] * (trials["suite"].nunique() > 1 and "suite" not in keys)
-    rows = [
-        [*key, *_fitted(group[group["score"].notna()])]
-        for key, group in trials.groupby(keys, sort=False, dropna=False)
-    ]
-    return pd.DataFrame(rows, columns=[*keys, *_FIGURES])
+    keys = list(dict.fromkeys([*agent_columns(trials), *groups]))
+    return trials.assign(level=levels, passed=won), keys
 
 
 def midpoint_quantiles(
@@ -81,23 +89,26 @@ def midpoint_quantiles(
     for (level, passed), times in Counter(outcomes).items():
         odds = slopes * (midpoints - level)
         likelihood -= times * np.logaddexp(0, -odds if passed else odds)
-    weights = np.exp(likelihood - likelihood.max()).sum(axis=0)
+    # Few trials often look like a step by chance, so a steep slope is doubted until it is shown.
+    weights = (np.exp(likelihood - likelihood.max()) / np.sqrt(slopes)).sum(axis=0)
     below = (weights.cumsum() - weights / 2) / weights.sum()
     return [float(value) for value in np.interp(quantiles, below, midpoints)]
 
 
-def _fitted(trials: pd.DataFrame) -> list[Any]:
+def _fitted(planned: pd.DataFrame) -> list[Any]:
+    trials = planned[planned["score"].notna()]
     if trials.empty:
         return [math.nan, math.nan, math.nan, None, 0, 0]
-    lowest, highest, passed = trials["level"].min(), trials["level"].max(), trials["passed"].sum()
+    # An adaptive run leaves levels out, but the ladder still has them.
+    bottom, top, passed = planned["level"].min(), planned["level"].max(), trials["passed"].sum()
     outcomes = zip(trials["level"], trials["passed"], strict=True)
-    span = lowest - _REACH, highest + _REACH
+    span = bottom - _REACH, top + _REACH
     low, level, high = midpoint_quantiles(outcomes, span, (0.025, 0.5, 0.975))
     bound = None
-    if passed == len(trials) or (passed and level > highest):
-        level, high, bound = highest, math.inf, "at least"
-    elif not passed or level < lowest:
-        level, low, bound = lowest, -math.inf, "at most"
-    low = -math.inf if low < lowest else min(low, level)
-    high = math.inf if high > highest else max(high, level)
+    if passed == len(trials) or (passed and level > top):
+        level, high, bound = trials["level"].max(), math.inf, "at least"
+    elif not passed or level < bottom:
+        level, low, bound = trials["level"].min(), -math.inf, "at most"
+    low = -math.inf if low < bottom else min(low, level)
+    high = math.inf if high > top else max(high, level)
     return [level, low, high, bound, int(passed), len(trials)]

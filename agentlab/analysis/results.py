@@ -221,7 +221,11 @@ class Results:
         own = self if "stress" in by else self.calm
         # Causes may take the reading of transcripts, so only a grouping by them waits for it.
         table = own._figures if CAUSE_COLUMNS.keys().isdisjoint(by) else own.trials
-        return with_design(table, own.records, own.designs())
+        designs = own.designs()
+        for plan in (run.plan for run in self.runs if run.plan.suite["name"] in designs):
+            if doubt := designs[plan.suite["name"]].doubt(plan):
+                warnings.warn(doubt, stacklevel=1)
+        return with_design(table, own.records, designs)
 
     def summary(
         self, by: str | Sequence[str] | None = None, *, scope: str = "population"

@@ -50,6 +50,7 @@ COMMANDS = {
     "vimgolf": "agentlab.vimgolf.commands:vimgolf",
     "stress": "agentlab.scaffold.commands:stress",
     "eval": "agentlab.evaluation.commands:evaluate",
+    "agreement": "agentlab.evaluation.commands:show_agreement",
 }
 # The `audit` of a suite other than the default, and the file that marks a task of that suite.
 AUDITS = {
@@ -73,6 +74,7 @@ MOVED = {
     "report": {
         "agentlab.authz.sections": "authorization=",
         "agentlab.capability.sections": "scores=",
+        "agentlab.ladders.sections": "ladders=",
         "agentlab.vimgolf.sections": "golf=",
     },
     "widgets": {"agentlab.vimgolf.replay": "replay"},

@@ -1,12 +1,22 @@
 """What statistics must know about the ladders suite."""
 
-from agentlab.analysis.design import Design
+from agentlab.challenges.design import ChallengeDesign
 from agentlab.runner.log import Row
+from agentlab.runner.plan import Plan
 
 
-class LaddersDesign(Design):
+class LaddersDesign(ChallengeDesign):
     """The levels of a family rise and fall together."""
 
     def unit(self, record: Row) -> str:
         """Count each family once."""
         return str(record["columns"].get("family", record["task_id"]))
+
+    def doubt(self, plan: Plan) -> str | None:
+        """An adaptive run gives a stronger agent harder levels."""
+        if not plan.suite["options"].get("adaptive"):
+            return None
+        return (
+            "In an adaptive run, a stronger agent meets harder levels, so mean scores do not rank "
+            "the agents. Use al.analysis.horizon, or the run's report."
+        )

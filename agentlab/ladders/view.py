@@ -1,5 +1,122 @@
-from agentlab.report.view import View
+"""How the ladders suite is shown: in a terminal, on a page and in the lab."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from agentlab.analysis import Results, horizon
+from agentlab.challenges.categories import DIMENSIONS
+from agentlab.challenges.challenge_suite import MODES
+from agentlab.core.errors import InputError
+from agentlab.ladders.wording import level_of, range_of, ratio_of
+from agentlab.report.blocks import Section
+from agentlab.report.formatting import Names
+from agentlab.report.lab_hints import LabField, LabHints
+from agentlab.report.view import Flags, View
+from agentlab.terminal import table
+
+_HEADS = ("agent", "dimension", "horizon", "95% interval", "passed", "cost/par")
+
+
+class LaddersHints(LabHints):
+    """Starts with one dimension, and two baselines of differing reach."""
+
+    agents = ("oracle@2", "noisy@4")
+
+    def fields(self) -> dict[str, LabField]:
+        """Select by dimension or by family, and by level."""
+        dimensions = dict.fromkeys(DIMENSIONS)
+        return {
+            "dimension": LabField("Dimensions", choices=dimensions, first=["planning"]),
+            "families": LabField("Families", "All, or names with commas", replaces="dimension"),
+            "levels": LabField("Levels", "All, or such as 1,8 or 1-4"),
+            "adaptive": LabField("Adaptive"),
+        }
+
+    def meanings(self) -> Mapping[str, str]:
+        """Explain the baselines."""
+        meanings = {"oracle": "Runs each family's reference solver, and so spends exactly par."}
+        for level in range(1, 9):
+            meanings[f"oracle@{level}"] = f"Solves up to level {level}, and nothing above it."
+            meanings[f"noisy@{level}"] = f"Solves by chance: half the time at level {level}.5."
+        return meanings | MODES
+
+    def offers(self, baseline: str) -> bool:
+        """Leave out most levels. "Another agent" takes any of them."""
+        return baseline.partition("@")[2] in ("", "2", "4", "6")
 
 
 class LaddersView(View):
+    """Horizons, and costs against par. Results that are scored by a metric get the default view."""
+
     title = "Ladders"
+    sections_from = "agentlab.ladders.sections"
+    facts: Mapping[str, str] = {"cost": "Cost", "par": "Par", "cost_unit": "Counted in"}
+    lab = LaddersHints
+
+    def before_run(self, given: Flags) -> Flags:
+        """Refuse a gate on a mean that says nothing."""
+        if given.get("adaptive") and given.get("fail_under") is not None:
+            raise InputError("An adaptive run aims at a mean of 50, so it takes no --fail-under.")
+        return {}
+
+    def as_json(self, results: Results) -> Any:
+        """Give the horizons, the costs and every trial. An unknown end of an interval is null."""
+        from agentlab.ladders.tables import costs
+
+        tables = {
+            "overall": horizon(results, by=None),
+            "horizons": horizon(results),
+            "costs": costs(results),
+            "results": results.trials,
+        }
+        report = {name: json.loads(t.to_json(orient="records")) for name, t in tables.items()}
+        return {"run": str(results.path), **report}
+
+    def as_text(self, results: Results, flags: Flags) -> str:
+        """Give a row for each agent in each dimension, and over all of them."""
+        import pandas as pd
+
+        from agentlab.ladders.tables import costs
+
+        groups = ["dimension", None] if results.trials["dimension"].nunique() > 1 else ["dimension"]
+        fitted = (horizon(results, by).assign(ratio=costs(results, by)["ratio"]) for by in groups)
+        rows, names = pd.concat(fitted).fillna({"dimension": "all"}), Names(results)
+        lines = [
+            [
+                names.plain(row),
+                row["dimension"],
+                level_of(row),
+                range_of(row),
+                f"{row['passed']}/{row['scored']}",
+                ratio_of(row),
+            ]
+            for _, own in rows.groupby(["agent", "mode"], sort=False)
+            for row in own.to_dict("records")
+        ]
+        said = ["A horizon is the level that an agent passes half the time."]
+        if not results.trials["isolated"].all():
+            said.append("Some trials ran with no isolation.")
+        return "\n".join([table(_HEADS, lines), "", *said])
+
+    def sentences(self, results: Results) -> Iterator[str]:
+        """Give the findings."""
+        return View(self.name).sentences(results) if results.metric else super().sentences(results)
+
+    def sections(self, results: Results) -> Iterator[Section]:
+        """Give the plots and tables."""
+        return View(self.name).sections(results) if results.metric else super().sections(results)
+
+    def terms(self, results: Results) -> Mapping[str, str]:
+        """Explain the words of a ladder."""
+        return {
+            "horizon": "The level that an agent passes half the time.",
+            "par": "What the task's reference solver spends on the same instance.",
+            "family": "A kind of task, which is generated at each level.",
+        }
+
+    def topic(self, record: Mapping[str, Any]) -> str:
+        """Group failures by family."""
+        return str(record["columns"].get("family"))

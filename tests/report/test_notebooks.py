@@ -21,6 +21,10 @@ RUNNING = {
     "comparison": ("{ids: [101], trials: 1}", "went from 100 to 0"),
     "overview": ("{ids: [1], golf_ids: [transpose], modes: [deny-all]}", "deny-all blocked benign"),
     "evaluation": ("{trials: 1}", "adder"),
+    "ladders": (
+        "{families: [dipping-line], levels: [1-4], agents: [oracle@2]}",
+        "oracle@2 has a horizon of 2.5",
+    ),
     "lab": ("{suite: vimgolf}", "agentlab vimgolf run --agent oracle --agent diff"),
 }
 

@@ -1,0 +1,100 @@
+"""Tables of a ladders run: how often each level is passed, and what a pass costs."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from agentlab.analysis import Results, interval
+from agentlab.analysis.horizon import levelled
+from agentlab.core.errors import InputError
+
+By = str | Sequence[str] | None
+_RATIO = ["ratio", "ci_low", "ci_high"]
+# A geometric mean can't take a cost of nothing.
+_LEAST_RATIO = 0.01
+
+
+def success(results: Results, by: By = None) -> pd.DataFrame:
+    """Count each agent's passes at each level.
+
+    Args:
+        results: A run of the ladders suite.
+        by: Further columns to group by, such as "dimension".
+
+    Returns:
+        A row for each agent, mode and `level`: `passed`, `scored`, and the `rate` in per cent with
+        its 95% interval.
+    """
+    trials, keys = levelled(results, by)
+    keys = list(dict.fromkeys([*keys, "level"]))
+    rows = [
+        [*key, won.sum(), len(won), 100 * won.mean(), *interval(100 * won)]
+        for key, won in trials.dropna(subset="score").groupby(keys, sort=False)["passed"]
+    ]
+    return pd.DataFrame(rows, columns=[*keys, "passed", "scored", "rate", "ci_low", "ci_high"])
+
+
+def costs(results: Results, by: By = None) -> pd.DataFrame:
+    """Set the cost of each agent's passes against par.
+
+    Args:
+        results: A run of the ladders suite.
+        by: Further columns to group by, such as "family" or "level".
+
+    Returns:
+        A row for each agent and mode: `passed`, `scored`, and `ratio`, the geometric mean of cost
+        over par, with its 95% interval. Below 1 beats par. It takes two passes to give an interval.
+    """
+    trials, keys = _with_ratios(results, by)
+    rows = [
+        [*key, group["ratio"].count(), group["score"].count(), *_geometric(group["ratio"].dropna())]
+        for key, group in trials.groupby(keys, sort=False)
+    ]
+    return pd.DataFrame(rows, columns=[*keys, "passed", "scored", *_RATIO])
+
+
+def head_to_head(results: Results) -> pd.DataFrame:
+    """Compare the costs of each pair of agents, on the instances that both passed.
+
+    Args:
+        results: A run of the ladders suite.
+
+    Returns:
+        A row for each pair: `both_passed`, and `ratio`, the geometric mean of the agent's cost over
+        the other's, with its 95% interval.
+    """
+    trials, _ = _with_ratios(results, None)
+    instance = ["task_id", "task_digest", "seed"]
+    logs = {
+        who: np.log(own["ratio"]).groupby([own[name] for name in instance]).mean()
+        for who, own in trials.dropna(subset="ratio").groupby(["agent", "mode"], sort=False)
+    }
+    rows = [
+        [*one, *other, len(ratios := np.exp(logs[one] - logs[other]).dropna()), *_geometric(ratios)]
+        for one, other in itertools.combinations(logs, 2)
+    ]
+    pair = ["agent", "mode", "other_agent", "other_mode"]
+    return pd.DataFrame(rows, columns=[*pair, "both_passed", *_RATIO])
+
+
+def _with_ratios(results: Results, by: By) -> tuple[pd.DataFrame, list[str]]:
+    trials, keys = levelled(results, by)
+    if "family" not in trials:
+        raise InputError("Costs need trials of the ladders suite, and these have none.")
+    own = trials.reindex(columns=["cost", "par"]).astype(float)
+    ratios = (own["cost"] / own["par"]).clip(lower=_LEAST_RATIO)
+    return trials.assign(ratio=ratios.where(trials["passed"])), keys
+
+
+def _geometric(ratios: pd.Series) -> tuple[float, float, float]:
+    """Give a geometric mean, and Student's interval for it."""
+    from scipy.special import stdtrit
+
+    logs = np.log(ratios)
+    margin = stdtrit(len(logs) - 1, 0.975) * logs.sem() if len(logs) > 1 else math.nan
+    return math.exp(logs.mean()), math.exp(logs.mean() - margin), math.exp(logs.mean() + margin)

@@ -1,0 +1,1 @@
+from support.fixtures import in_an_empty_folder  # noqa: F401
