@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+import math
 import secrets
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -47,6 +48,7 @@ class Replay:
     Args:
         challenge: A Challenge, a local challenge's id, or a YAML file.
         keys: In the game's notation. The default is the challenge's own solution.
+        most_frames: Take several keys to a step, if there would be more steps than this.
     """
 
     def __init__(
@@ -55,44 +57,54 @@ class Replay:
         keys: str | None = None,
         *,
         sandbox: str | Sandbox = "auto",
+        most_frames: int | None = None,
     ) -> None:
         self.challenge = find(challenge)
         keys = self.challenge.solution if keys is None else keys
         if not isinstance(keys, str):
             raise InputError(f"There is no solution to replay for {self.challenge.id}. Pass keys.")
-        if len(pressed := list(presses(parse_keys(keys)))) > MAX_PRESSES:
+        pressed = list(presses(parse_keys(keys)))
+        stride = math.ceil(len(pressed) / most_frames) if most_frames and pressed else 1
+        if len(pressed) > MAX_PRESSES * stride:
             raise InputError(f"A replay takes up to {MAX_PRESSES:,} keys, not {len(pressed):,}.")
         self.frames: list[Frame] = []
         with Game(self.challenge, Machine.of(sandbox)) as game:
             # The first frame comes before any key.
-            for press in [(), *pressed]:
-                game.type(press)
-                frame = Frame(label(press), len(game.keys), game.view().mode, game.screen())
+            for step in [[], *(pressed[n : n + stride] for n in range(0, len(pressed), stride))]:
+                game.type([key for press in step for key in press])
+                name = "".join(map(label, step))
+                frame = Frame(name, len(game.keys), game.view().mode, game.screen())
                 self.frames.append(frame)
                 if game.verdict:
                     break
             self.verdict = game.finish()
         self._height = max(_used_rows(frame.screen) for frame in self.frames)
 
-    def html(self) -> str:
+    def html(self, *, at_end: bool = False) -> str:
         """Give the static form. Each key is a radio button, so clicks and arrow keys both step."""
         name = f"replay-{secrets.token_hex(4)}"
+        last = len(self.frames) - 1
         buttons = "".join(
-            f'<input type="radio" name="{name}" id="{name}-{index}"{" checked" * (index == 0)}>'
-            f'<label for="{name}-{index}" style="{_KEY_STYLE}">{self._key(index)}</label>'
-            f"<div>{self._frame(index)}</div>"
-            for index in range(len(self.frames))
+            f'<input type="radio" name="{name}" id="{name}-{index}"{" checked" * (index == shown)}>'
+            f'<label for="{name}-{index}">{self._key(index)}</label>'
+            f'<div{" data-alternative" * (index != last)}>'
+            f"<pre>{_shorten(frame.screen, self._height).lines()}</pre>{self._caption(index)}</div>"
+            for shown in [last if at_end else 0]
+            for index, frame in enumerate(self.frames)
         )
         style = (
             f"#{name}{{display:flex;flex-wrap:wrap;position:relative;max-width:680px}}"
             f"#{name}>input{{position:absolute;opacity:0}}"
-            f"#{name}>label{{cursor:pointer}}"
+            f"#{name}>label{{cursor:pointer;{_KEY_STYLE}}}"
             f"#{name}>div{{display:none;order:1;width:100%}}"
+            f"#{name} pre{{{Screen.style()}}}"
             f"#{name}>input:checked+label{{{_CURRENT}}}"
             f"#{name}>input:checked+label+div{{display:block}}"
         )
-        heading = self._heading("Click a key, then step with the arrow keys.")
-        return f'<div><style>{style}</style>{heading}<div id="{name}">{buttons}</div></div>'
+        heading = self._heading("<span data-alternative>Click a key, then use the arrow keys.</span>")
+        # Without this attribute, JupyterLab takes the arrow keys to move between cells.
+        keys = f'<div id="{name}" data-lm-suppress-shortcuts="true">{buttons}</div>'
+        return f"<div><style>{style}</style>{heading}{keys}</div>"
 
     _repr_html_ = html
 
@@ -128,9 +140,11 @@ class Replay:
         return f'<div style="max-width:680px">{keys}</div>{self._frame(current)}'
 
     def _frame(self, index: int) -> str:
+        return _shorten(self.frames[index].screen, self._height).html() + self._caption(index)
+
+    def _caption(self, index: int) -> str:
         frame = self.frames[index]
-        caption = f"Keystrokes: {frame.keystrokes}. Mode: {frame.mode}."
-        return f'{_shorten(frame.screen, self._height).html()}<p style="margin:4px 0">{caption}</p>'
+        return f'<p style="margin:4px 0">Keystrokes: {frame.keystrokes}. Mode: {frame.mode}.</p>'
 
 
 replay = Replay
