@@ -53,15 +53,22 @@ class Screen:
 
     def html(self) -> str:
         """Give one `pre` element that needs no style sheet."""
-        lines = map(self._row_html, range(len(self.rows)))
-        style = (
-            f"{_css('plain')};font:13px/1.25 'DejaVu Sans Mono',Menlo,Consolas,monospace;margin:0;"
-            "padding:8px;border-radius:4px;width:max-content;max-width:100%;box-sizing:border-box;"
-            "overflow-x:auto;white-space:pre"
-        )
-        return f'<pre style="{style}">' + "\n".join(lines) + "</pre>"
+        return f'<pre style="{self.style()}">{self.lines()}</pre>'
 
     _repr_html_ = html
+
+    def lines(self) -> str:
+        """Give the markup inside that element."""
+        return "\n".join(self._row_html(row).rstrip(" ") or " " for row in range(len(self.rows)))
+
+    @staticmethod
+    def style() -> str:
+        """Give the style of that element."""
+        return (
+            f"{_css('plain')};font:13px/1.25 'DejaVu Sans Mono',Menlo,Consolas,monospace;margin:0;"
+            f"padding:8px;border-radius:4px;width:calc({COLUMNS}ch + 16px);max-width:100%;"
+            "box-sizing:border-box;overflow-x:auto;white-space:pre"
+        )
 
     def image(self) -> Image:
         """Draw the screen."""
