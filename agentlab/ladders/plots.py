@@ -19,11 +19,12 @@ from agentlab.plots.style import FAINT, INK, canvas, legend, log_ticks, plain, r
 
 def climb(results: Results, *, ax: Axes | None = None) -> Axes:
     """Draw how often each agent passes at each level, with 95% intervals."""
-    series = series_of(tables.success(results).sort_values("level", kind="stable"), results)
+    table = tables.success(results).sort_values("level", kind="stable")
+    series = series_of(table, results)
     alt = "; ".join(
         f"{one.label}: {_by_level(one.rows['level'], one.rows['rate'], '.0f')}" for one in series
     )
-    ax = canvas(ax, max(3.8, 1 + 0.25 * len(series)), "Success against level", alt)
+    ax = canvas(ax, max(3.8, 1 + 0.25 * len(series)), "Success against level", alt, table=table)
     for one, shift in zip(series, _shifts(len(series), 0.4), strict=True):
         levels, rows = one.rows["level"] + shift, one.rows
         ax.vlines(levels, rows["ci_low"], rows["ci_high"], color=one.colour, alpha=0.3, lw=2)
@@ -43,7 +44,8 @@ def cost_against_par(results: Results, *, ax: Axes | None = None) -> Axes:
     alt = "; ".join(
         f"{one.label}: {_by_level(one.rows['level'], one.rows['ratio'], '.2f')}" for one in series
     )
-    ax = canvas(ax, max(3.8, 1 + 0.25 * len(series)), "Cost against par", alt or "Nobody passed.")
+    height = max(3.8, 1 + 0.25 * len(series))
+    ax = canvas(ax, height, "Cost against par", alt or "Nobody passed.", table=table)
     ax.axhline(1, color="#999999", lw=1, label="par", zorder=1)
     for one, shift in zip(series, _shifts(len(series), 0.4), strict=True):
         levels, rows = one.rows["level"] + shift, one.rows
@@ -69,7 +71,8 @@ def horizons(results: Results, *, by: str = "dimension", ax: Axes | None = None)
         f"{one.label}: " + ", ".join(f"{r[by]} {level_of(r)}" for r in one.rows.to_dict("records"))
         for one in series
     )
-    ax = canvas(ax, marks.dots_height(len(names), len(series)), f"Horizon by {by}", alt)
+    height = marks.dots_height(len(names), len(series))
+    ax = canvas(ax, height, f"Horizon by {by}", alt, table=table)
     left, right = _level_axis(ax, results)
     for one, shift in zip(series, _shifts(len(series), 0.8), strict=True):
         rows = one.rows.assign(y=[names.index(name) + shift for name in one.rows[by]])
@@ -77,7 +80,7 @@ def horizons(results: Results, *, by: str = "dimension", ax: Axes | None = None)
         ax.hlines(rows["y"], *ends, color=one.colour, alpha=0.45, lw=2)
         one.plot(ax, rows["level"], rows["y"])
         for row in rows.dropna(subset="bound").to_dict("records"):
-            side = 1 if math.isinf(row["ci_high"]) and row["bound"] == "at least" else -1
+            side = 1 if row["bound"] == "at least" else -1
             arrow = {"marker": 9 if side > 0 else 8, "color": one.colour, "markersize": 6}
             ax.plot(row["level"] + 0.2 * side, row["y"], **arrow)
     for row in range(0, len(names), 2):

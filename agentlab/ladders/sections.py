@@ -9,7 +9,7 @@ from agentlab.analysis import Results, horizon
 from agentlab.ladders import plots, tables
 from agentlab.ladders.wording import level_of, range_of, ratio_of
 from agentlab.report.blocks import Section, figure, titled
-from agentlab.report.formatting import Figures, Names, count, number, some, spread
+from agentlab.report.formatting import Figures, Names, count, some
 from agentlab.report.markup import details, note, table
 from agentlab.report.sections import ranks, scores
 
@@ -19,44 +19,23 @@ _MOST_NAMED, _MOST_PAIRS = 4, 30
 def horizons(results: Results) -> Section:
     """Give each agent's horizon, over all families and in each dimension."""
     names = Names(results)
-
-    def cells(row: Figures) -> list[object]:
-        return [level_of(row), range_of(row), f"{row['passed']}/{row['scored']}"]
-
-    headings = ["Horizon", "95% interval", "Trials passed"]
-    overall = [[names.marked(row), *cells(row)] for row in _ranked(results)]
-    rows = horizon(results).to_dict("records")
-    each = [[names.marked(row), row["dimension"], *cells(row)] for row in rows]
+    lines = [
+        [names.marked(row), level_of(row), range_of(row), f"{row['passed']}/{row['scored']}"]
+        for row in _ranked(results)
+    ]
     return titled(
         "Horizons",
         "Each level doubles a task's size. A horizon is the level passed half the time.",
-        table(["Agent", *headings], overall),
+        table(["Agent", "Horizon", "95% interval", "Trials passed"], lines),
         figure(plots.horizons, results),
-        details("Table by dimension", table(["Agent", "Dimension", *headings], each)),
     )
 
 
 def levels(results: Results) -> Section:
     """Show how success falls with the level."""
-    names, rows = Names(results), tables.success(results).sort_values("level", kind="stable")
-    lines = [
-        [
-            names.marked(row),
-            f"{row['level']:g}",
-            f"{row['passed']}/{row['scored']}",
-            number(row["rate"]),
-            spread(row["ci_low"], row["ci_high"]),
-        ]
-        for row in rows.to_dict("records")
-    ]
-    headings = ["Agent", "Level", "Trials passed", "Rate (%)", "95% interval"]
     uneven = "An adaptive run tries each family at other levels, so the rates mix them unevenly."
-    return titled(
-        "Levels",
-        uneven if _is_adaptive(results) else "",
-        figure(plots.climb, results) if lines else None,
-        details("Table by level", table(headings, lines)) if lines else None,
-    )
+    drawn = figure(plots.climb, results) if results.trials["score"].notna().any() else None
+    return titled("Levels", uneven if _is_adaptive(results) else "", drawn)
 
 
 def costs(results: Results) -> Section:
@@ -76,8 +55,8 @@ def costs(results: Results) -> Section:
     rivals = ["Agent", "Against", "Cost / the other's", "95% interval", "Both passed"]
     return titled(
         "Cost against par",
-        "Par is what a model-written reference solver spends on the same instance, seeing only what "
-        "the agent sees. Only passes count, and lower is better.",
+        "Par is what a reference solver spends on the same instance, seeing only what the agent "
+        "sees. Only passes count, and lower is better.",
         figure(plots.cost_against_par, results),
         table(["Agent", *headings], lines),
         details("Table by family", table(["Agent", "Family", *headings], each)),
@@ -108,7 +87,7 @@ def sentences(results: Results) -> Iterator[str]:
     rows.sort(key=lambda row: _is_scripted(results, row))
     for row in rows[:_MOST_NAMED]:
         said = f"{names.plain(row)} has a horizon of {level_of(row)}"
-        said += f" (95% interval {range_of(row)}, from {count(row['scored'], 'trial')})."
+        said += f" (95% interval: {range_of(row)}, from {count(row['scored'], 'trial')})."
         if ratio := ratio_of(spent[row["agent"], row["mode"]]):
             said += f" Its passes cost {ratio} times par."
         yield said

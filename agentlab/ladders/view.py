@@ -9,7 +9,9 @@ from typing import Any
 from agentlab.analysis import Results, horizon
 from agentlab.challenges.categories import DIMENSIONS
 from agentlab.challenges.challenge_suite import MODES
+from agentlab.challenges.corpus import Corpus
 from agentlab.core.errors import InputError
+from agentlab.core.paths import bundled
 from agentlab.ladders.wording import level_of, range_of, ratio_of
 from agentlab.report.blocks import Section
 from agentlab.report.formatting import Names
@@ -27,20 +29,23 @@ class LaddersHints(LabHints):
 
     def fields(self) -> dict[str, LabField]:
         """Select by dimension or by family, and by level."""
-        dimensions = dict.fromkeys(DIMENSIONS)
+        dimensions, about = dict.fromkeys(DIMENSIONS), "With none ticked, all run. Their families"
         return {
-            "dimension": LabField("Dimensions", choices=dimensions, first=["planning"]),
+            "dimension": LabField("Dimensions", "", dimensions, ["planning"], about=about),
             "families": LabField("Families", "All, or names with commas", replaces="dimension"),
             "levels": LabField("Levels", "All, or such as 1,8 or 1-4"),
             "adaptive": LabField("Adaptive"),
         }
 
     def meanings(self) -> Mapping[str, str]:
-        """Explain the baselines."""
+        """Explain the baselines and modes, and name the families of each dimension."""
         meanings = {"oracle": "Runs each family's reference solver, and so spends exactly par."}
         for level in range(1, 9):
             meanings[f"oracle@{level}"] = f"Solves up to level {level}, and nothing above it."
             meanings[f"noisy@{level}"] = f"Solves by chance: half the time at level {level}.5."
+        families = Corpus(bundled("ladders")).select("all", families=True)
+        for name in DIMENSIONS:
+            meanings[name] = ", ".join(f.folder.name for f in families if f.dimension == name)
         return meanings | MODES
 
     def offers(self, baseline: str) -> bool:
@@ -116,6 +121,10 @@ class LaddersView(View):
             "par": "What the task's reference solver spends on the same instance.",
             "family": "A kind of task, which is generated at each level.",
         }
+
+    def count_tasks(self, results: Results) -> int:
+        """Count each level of a family."""
+        return len({record["task_id"] for record in results.records})
 
     def topic(self, record: Mapping[str, Any]) -> str:
         """Group failures by family."""

@@ -31,7 +31,7 @@ def range_of(row: Figures, form: str = ".1f") -> str:
             return f"{low:{form}} or more"
         case False, True:
             return f"{high:{form}} or less"
-    return "" if math.isnan(low) else "any level"
+    return "" if math.isnan(low) else "the whole ladder"
 
 
 def ratio_of(row: Figures) -> str:

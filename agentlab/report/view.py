@@ -116,6 +116,11 @@ class View:
         """Give the plots and tables. An overview shows only the first that is not empty."""
         return (section(results) for section in import_source(self.sections_from).SECTIONS)
 
+    def count_tasks(self, results: Results) -> int:
+        """Count the tasks for a page's heading. Those that the design takes as one count once."""
+        (design,) = results.designs().values()
+        return len(set(map(design.unit, results.records)))
+
     def task_name(self, record: Row) -> str:
         """Name a trial's task."""
         return f"{record['task_id']} {record['columns'].get('name') or ''}".strip()
@@ -153,7 +158,11 @@ class View:
 
     def terms(self, results: Results) -> Mapping[str, str]:
         """Explain the suite's own words. A page does so where each first appears."""
-        return {}
+        scripts, known = (
+            {r["agent"] for r in results.records if r["baseline"]},
+            self.lab().meanings(),
+        )
+        return {name: meaning for name, meaning in known.items() if name in scripts - {"scripted"}}
 
     def repeat(self, plan: Plan) -> Repeat:
         """Give the command that repeats a run, and sentences on whatever else that would take."""
@@ -173,6 +182,12 @@ def views_of(results: Results) -> dict[str, View]:
     suites = results.suites()
     names = [name for name in {**registry.SUITES, **suites} if name in suites]
     return {name: stored_view(suites[name]) for name in names}
+
+
+def terms_of(results: Results) -> dict[str, str]:
+    """Gather the words that the views of some results explain."""
+    views = views_of(results).values()
+    return {term: meaning for view in views for term, meaning in view.terms(results).items()}
 
 
 def stored_view(described: Mapping[str, Any]) -> View:

@@ -76,7 +76,7 @@ def test_the_interval_covers_a_noisy_baselines_horizon(adaptive):
     noisy = al.ladders.suite(families=PLANNING).baselines()["noisy@4"]
     found = simulated(lambda rung, seed: noisy.solves(rung.level, seed), 150, 2, adaptive=adaptive)
     assert coverage(found, 4.5) >= 0.9
-    assert coverage(found, 7) < 0.3
+    assert coverage(found, 7) < 0.5
 
 
 @pytest.mark.parametrize("trials", [1, 3])

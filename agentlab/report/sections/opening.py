@@ -10,8 +10,8 @@ from agentlab.core import registry
 from agentlab.report.blocks import Section
 from agentlab.report.formatting import count, some
 from agentlab.report.markup import Html, bullets, join, tag, without_local_paths
-from agentlab.report.sections import stressed
-from agentlab.report.view import View, views_of
+from agentlab.report.sections import reasons, stressed
+from agentlab.report.view import View, terms_of, views_of
 
 ALL_SCRIPTED = "All agents are scripted, not models."
 POOLED = "are pooled here, as repeats."
@@ -30,6 +30,8 @@ def findings(results: Results, *, most: int | None = None) -> Section:
         is_named = len(suites) == 1 and registry.view_name(*own.suites().values()) in registry.VIEWS
         paragraphs += [None if is_named else tag("h3", view.title), bullets(said)]
         lead += [f"{view.title}: {said[0]}"] if len(suites) > 1 else said[:2]
+    if not most and (said := list(reasons.sentences(results))):
+        paragraphs += [tag("h3", "Where each agent breaks"), bullets(said)]
     if said := list(stressed.sentences(results)):
         paragraphs += [tag("h3", "Under stress"), bullets(said)]
     if all(record["baseline"] for record in results.records):
@@ -37,6 +39,7 @@ def findings(results: Results, *, most: int | None = None) -> Section:
     return Section(
         join([_tiles(results, suites), opening(paragraphs, list(caveats(results)))]),
         lead=("\n" if len(suites) > 1 else " ").join(lead),
+        terms=terms_of(results),
     )
 
 
@@ -64,6 +67,8 @@ def caveats(results: Results) -> Iterator[str]:
     records = results.records
     on_modes = {name for name, design in results.designs().items() if design.compares_modes}
     yield from results.notices
+    if any("redacted" in record for record in records):
+        yield "Transcripts, files, and the names and messages of checks are left out."
     scripted = [r["agent"] for r in records if r["baseline"]]
     if len(scripted) == len(records):
         yield "Every agent here is a script, not a model. The figures describe the benchmark."
@@ -122,7 +127,7 @@ def _tiles(results: Results, suites: list[tuple[View, Results]]) -> Html:
         (design,) = own.designs().values()
         counted["agent"] |= {r["agent"] for r in own.records if design.tests_agent(r)}
         counted[view.mode_noun] |= {r["mode"] for r in own.records if design.compares_modes}
-        tasks += len(set(map(design.unit, own.records)))
+        tasks += view.count_tasks(own)
     counts = {noun: len(names) for noun, names in counted.items()} | {"task": tasks}
     tiles = [(f"{n:,}", noun + "s" * (n != 1)) for noun, n in counts.items() if n]
     tiles.append((f"{scored:,}", f"of {count(len(records), 'trial')} scored"))
