@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from agentlab.core.suite import BaseSuite
     from agentlab.core.suite import as_suite as suite
     from agentlab.core.trial import Trial
+    from agentlab.evaluation import evaluate
     from agentlab.report.view import View
 
 __all__ = [
@@ -53,6 +54,7 @@ __all__ = [
     "capability",
     "check_suite",
     "compare",
+    "evaluate",
     "evaluation",
     "extend",
     "harbor",
@@ -82,6 +84,7 @@ __getattr__, __dir__ = exports(
         ".core.records": "Check Limits Outcome Status Task Tool",
         ".core.suite": "BaseSuite suite=as_suite",
         ".core.trial": "Trial",
+        ".evaluation": "evaluate",
         ".report.view": "View",
         ".runner.provenance": "__version__=VERSION",
     },

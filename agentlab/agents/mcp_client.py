@@ -57,13 +57,17 @@ class McpClient:
 
     def call(self, name: str, /, **arguments: Any) -> str:
         """Call a tool. A server that fails now may have been broken by the agent."""
-        result = self._ask("tools/call", {"name": name, "arguments": arguments})
+        result = self.result_of(name, arguments)
         parts = result.get("content") or ()
         if unlike := sorted({part["type"] for part in parts} & {"image", "audio"}):
             raise TrialError(f"The tool {name} gave an {unlike[0]}, and agents get only text.")
         text = "\n".join(part.get("text") or json.dumps(part) for part in parts)
         text = text or json.dumps(result.get("structuredContent", ""))
         return Refusal(text) if result.get("isError") else text
+
+    def result_of(self, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        """Call a tool, and give its result as the server sent it."""
+        return self._ask("tools/call", {"name": name, "arguments": arguments})
 
     def _ask(self, method: str, params: dict[str, Any]) -> dict[str, Any]:
         number, deadline = next(self._numbers), time.monotonic() + _ANSWER_SECONDS

@@ -82,7 +82,10 @@ def run_with_tools(job: Job, tools: Toolset, *, as_programs: bool) -> Exit:
 def programs_in(suite_files: Sequence[Path]) -> set[str]:
     """Name the programs that a suite's code plainly offers, before any trial has offered them."""
     code = b"".join(read_plain_file(path) for path in suite_files if path.suffix == ".py")
-    named = re.findall(r"""Tool\(\s*(?:name=)?["']([\w.-]+)""", code.decode(errors="replace"))
+    text = code.decode(errors="replace")
+    named = re.findall(r"""Tool\(\s*(?:name=)?["']([\w.-]+)""", text)
+    # That hook may offer any plain function.
+    named += re.findall(r"\bdef (\w+)", text) if "_get_tools" in text else []
     return {ALL_TOOLS, *named}
 
 

@@ -14,7 +14,8 @@ from agentlab.core.errors import InputError, choose
 from agentlab.core.loading import import_source, refuse_run_on_import
 from agentlab.core.members import misspelt_members
 from agentlab.evaluation import as_script, fields
-from agentlab.evaluation.hooks import Hooks, finished
+from agentlab.evaluation.awaiting import finished
+from agentlab.evaluation.hooks import Hooks
 from agentlab.evaluation.session import EvaluationTask as EvaluationTask
 from agentlab.evaluation.suite import EvaluationSuite
 from agentlab.gateway.stress import stresses_named
@@ -46,6 +47,8 @@ class Evaluation(Hooks):
         agent: A command, a function or an agent, or a list of them, in place of the folder's.
         output_dir: The run folder. If it holds this run already, the run is continued.
         use_multiprocessing: False calls a function agent in this process, without isolation.
+        shell_tools: False gives a model or a function no tools but those of `_get_tools`.
+        model_grader: The model that `model_graded` asks, or a list of them.
         results: The Results, once a run has ended.
     """
 

@@ -21,10 +21,14 @@ from agentlab.core.settings import Switch, validated
 from agentlab.evaluation.as_script import COMMANDS
 from agentlab.evaluation.base import Evaluation, load_class
 from agentlab.evaluation.fields import fields_of, type_names
+from agentlab.evaluation.labels import agreement
+from agentlab.evaluation.readers import is_data_file
 from agentlab.evaluation.rounds import DEFAULT_MAX_CALLS
+from agentlab.evaluation.simple import Simple
 from agentlab.evaluation.view import EvaluationView
-from agentlab.terminal import options, printable
+from agentlab.terminal import echo, options, printable, table
 
+_LISTED = 10
 # The options of a run that set a field of another name.
 _FIELD_OF = {"agents": "agent", "out": "output_dir", "workers": "max_workers"}
 _FIELD_OF |= {"executor": "runner_type", "max_calls": "max_llm_calls"}
@@ -42,19 +46,28 @@ _TYPES: dict[str, Any] = {
 
 
 @click.command("eval", context_settings={"ignore_unknown_options": True, "help_option_names": []})
-@click.argument("words", metavar="FILE.py:CLASS COMMAND [--FIELD=VALUE]...", nargs=-1)
+@click.argument("words", metavar="(FILE.py:CLASS COMMAND | DATA) [--FIELD=VALUE]...", nargs=-1)
 @options.json_output
 @options.fail_under
 @click.option("--help", "wants_help", is_flag=True, help="Show this, and a class's fields.")
 @click.pass_context
 def evaluate(ctx: click.Context, /, words: tuple[str, ...], wants_help: bool, **shown: Any) -> None:
-    """Run an Evaluation class of your own.
+    """Run an Evaluation class of your own, or score agents on a data set.
 
     COMMAND is run, run_debug (serial and in this process), generate (run, without the last
     hook) or evaluate (score the run in --output_dir again, and call the last hooks).
+
+    A data set needs no class and no COMMAND:
+
+    \b
+    agentlab eval sums.csv --prompt 'What is {sum}?' --answer total --scorer numeric --agent A
     """
     cls = ctx.obj
-    if not cls and words and not words[0].startswith("-"):
+    if not cls and _names_data(words):
+        method = words[1:2] if words[1:] and not words[1].startswith("-") else ()
+        rest = words[1 + len(method) :]
+        cls, words = Simple, (*(method or ["run"]), f"--dataset_path={words[0]}", *rest)
+    elif not cls and words and not words[0].startswith("-"):
         cls, words = load_class(words[0]), words[1:]
     if wants_help or "-h" in words[:2]:
         click.echo(_Command(cls, "run", shown).get_help(ctx) if cls else ctx.get_help())
@@ -63,6 +76,33 @@ def evaluate(ctx: click.Context, /, words: tuple[str, ...], wants_help: bool, **
         raise click.UsageError(f"Name FILE.py:CLASS, then one of: {', '.join(COMMANDS)}.")
     command = _Command(cls, choose("command", words[0].replace("-", "_"), COMMANDS), shown)
     command.invoke(command.make_context(words[0], list(words[1:]), ctx))
+
+
+@click.command("agreement")
+@click.argument("run", type=options.PATH)
+@click.argument("labels", type=options.PATH)
+@click.option("--check", help="The check that was labelled. Default: the trial as a whole.")
+@options.json_output
+def show_agreement(run: Path, labels: Path, check: str | None, json_output: bool) -> None:
+    """Compare a run's verdicts, such as a model grader's, with labels of your own.
+
+    LABELS is a table with task_id and label, and if need be agent and trial.
+    """
+    figures = agreement(run, labels, check=check)
+    if json_output:
+        return echo(figures.to_json(orient="records", indent=2))
+    heads = ["Grader", "n", "Agreement", "95% interval", "Kappa", "False passes", "False fails"]
+    lines = [
+        [
+            *(row.grader, row.n, f"{row.agreement:.1f}", f"{row.ci_low:.0f} to {row.ci_high:.0f}"),
+            *(f"{row.kappa:.2f}".replace("nan", "none"), row.false_passes, row.false_fails),
+        ]
+        for row in figures.itertuples()
+    ]
+    echo(table(heads, lines))
+    if differing := figures.attrs["disagreements"]:
+        more = [f"and {len(differing) - _LISTED} more"] * (len(differing) > _LISTED)
+        echo("\n  ".join(["Against the label:", *differing[:_LISTED], *more]), err=True)
 
 
 def as_run_command(cls: type[Evaluation]) -> click.Command:
@@ -174,6 +214,16 @@ class _Command(click.Command):
         values = {name: getattr(read, f"field_{name}") for name in texts}
         agents = given.get("field_agent", ())
         return values | ({"agent": list(agents)} if agents[1:] else {})
+
+
+def _names_data(words: tuple[str, ...]) -> bool:
+    """Tell a data set from a class. A public one's id looks like a module, but has no command."""
+    if not words or words[0].startswith("-") or words[0].endswith(".py") or ".py:" in words[0]:
+        return False
+    has_prompt = any(word.partition("=")[0] == "--prompt" for word in words)
+    is_module = all(part.isidentifier() for part in words[0].replace(":", ".").split("."))
+    has_command = bool(words[1:]) and not words[1].startswith("-")
+    return is_data_file(words[0]) or not is_module or (has_prompt and not has_command)
 
 
 def _typed(field: Field[Any]) -> Any:

@@ -10,13 +10,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from agentlab.agents import LLMAgent
 from agentlab.core.errors import InputError, unknown
 from agentlab.core.files import digest_of
 from agentlab.core.loading import users_traceback
 from agentlab.core.records import Task
-from agentlab.evaluation import fields
+from agentlab.evaluation import fields, users
 from agentlab.evaluation.config import Config, Template
 from agentlab.evaluation.hooks import Hooks
+from agentlab.evaluation.models import Model
 from agentlab.evaluation.samples import Sample, Samples
 from agentlab.evaluation.session import EvaluationTask
 from agentlab.sandbox.environment.inputs import Inputs
@@ -49,14 +51,16 @@ class Reader:
 
     Attributes:
         first: The settings and the model of the first sample, once `entries` has read it.
+        user_models: Those that play the user in any sample.
     """
 
     def __init__(self, evaluation: Hooks, template: Template, hidden: Sequence[Path]) -> None:
         self._evaluation, self._template = evaluation, template
         self._inputs_digest = functools.cache(lambda path: Inputs(path, hidden).digest())
         self.first: tuple[Config, str | None] | None = None
+        self.user_models: set[Model] = set()
 
-    def entries(self) -> dict[str, Entry]:
+    def entries(self, graders: Sequence[LLMAgent] = ()) -> dict[str, Entry]:
         """Give the chosen samples by id."""
         evaluation = self._evaluation
         by_id: dict[str, Sample] = {}
@@ -65,12 +69,19 @@ class Reader:
                 raise InputError(f"{sample.place}: the id {name!r} is also that of {first.place}.")
         if not by_id:
             raise InputError(f"The data set of {type(evaluation).__name__} has no samples.")
-        plain = {
+        declared = fields.fields_of(type(evaluation))
+        plain: dict[str, Any] = {
             name: value
-            for name in fields.fields_of(type(evaluation)).keys() - _NOT_THE_TASK
+            for name in declared.keys() - _NOT_THE_TASK
             if name not in fields.reading_fields(type(evaluation))
             if isinstance(value := getattr(evaluation, name), str | float | int)
+            or "task" in declared[name].metadata
         }
+        if plain.get("shell_tools") is True:
+            # Runs from before this field have digests without it.
+            del plain["shell_tools"]
+        if graders:
+            plain["model_grader"] = [grader.describe()["digest"] for grader in graders]
         settings = digest_of(plain, self._template.data)
         chosen = list(by_id.items())[: evaluation.max_samples]
         entries = {name: self._entry(name, s, settings) for name, s in chosen}
@@ -117,6 +128,9 @@ class Reader:
         )
         inputs_digest = self._inputs_digest(inputs) if inputs else ""
         asked = [task.first_user_message, task.export_dir_in_sandbox, task.setup, config.image]
+        asked += users.described(task.user_turns)
+        if isinstance(task.user_turns, users.SimulatedUser):
+            self.user_models.add(task.user_turns.model)
         digest = digest_of(settings, repr(sorted(sample.items())), asked, inputs_digest)
         images = tuple(filter(None, (config.image, *graders)))
         volumes = tuple(volume.source for volume in config.volumes)

@@ -84,6 +84,11 @@ def reading_field() -> Any:
     return dataclasses.field(default=None, metadata={"reading": True})
 
 
+def task_field(default: Any) -> Any:
+    """Declare a field that is a part of every task's digest, although it is no text or number."""
+    return dataclasses.field(default=default, metadata={"task": True})
+
+
 def reading_of(evaluation: Any) -> reading.Reading:
     """Gather what an evaluation says about its file."""
     given = {name: getattr(evaluation, name, None) for name in reading.FIELDS}

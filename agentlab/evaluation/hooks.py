@@ -2,30 +2,30 @@
 
 from __future__ import annotations
 
-import asyncio
-import inspect
 from collections.abc import Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from agentlab.core.errors import InputError
 from agentlab.core.protocols import Agent
-from agentlab.core.records import Check, Outcome, Reply
+from agentlab.core.records import Reply
+from agentlab.evaluation import users
 from agentlab.evaluation.agent_folder import FolderAgent
+from agentlab.evaluation.awaiting import finished
 from agentlab.evaluation.fields import reading_field, reading_of
 from agentlab.evaluation.output import Output, collect
 from agentlab.evaluation.readers import read_samples
 from agentlab.evaluation.rounds import DEFAULT_MAX_CALLS, converse
 from agentlab.evaluation.session import EvaluationTask, Session
+from agentlab.evaluation.tools import ToolLike
+from agentlab.evaluation.verdicts import Verdict
 from agentlab.sandbox.environment import cache
 
 if TYPE_CHECKING:
     from agentlab.analysis import Results
 
 Row = dict[str, Any]
-Verdict = bool | float | Check | Sequence[Check] | Outcome | None
 
 
 @dataclass(kw_only=True, eq=False)
@@ -56,6 +56,8 @@ class Hooks:
     llm_retry_count: int = 3
     llm_retry_timeout: float = 180
     max_cost_usd: float | None = None
+    shell_tools: bool = True
+    model_grader: str | Any = None
 
     sandbox: str = "auto"
     working_dir: str | None = None
@@ -139,6 +141,18 @@ class Hooks:
         """Give further variables for the TOML file."""
         return {}
 
+    def _get_user_turns(self, sample: Row) -> users.UserTurns:
+        """Give the user's messages after the first, or a SimulatedUser who makes them up."""
+        return ()
+
+    def _get_tools(self, task: EvaluationTask) -> Iterable[ToolLike]:
+        """Give one trial's tools: typed functions and McpServers. Set their state on the task."""
+        return ()
+
+    def _get_scripted_replies(self, sample: Row) -> Mapping[str, str]:
+        """Give replies that need no agent, each under a name that runs as one, such as `oracle`."""
+        return {}
+
     def _get_private_paths(self) -> Iterable[str | Path]:
         """Name files and folders that the hooks read. No agent sees them, and workers get them."""
         return ()
@@ -161,8 +175,11 @@ class Hooks:
     def _after_initialize_callback(self, session: Session, task: EvaluationTask) -> Any:
         """Act on the prepared sandbox, whether or not it came from the cache."""
 
-    def score(self, task: EvaluationTask, output: Output) -> Verdict:
-        """Judge a sample: true or false, 0 to 100, or checks. None leaves it unscored."""
+    def score(self, task: EvaluationTask, output: Output) -> Verdict | Mapping[str, Verdict]:
+        """Judge a sample: true or false, 0 to 100, checks, or a mapping from names to those.
+
+        None leaves it unscored. Of a mapping, the first is the score and all are metrics.
+        """
         return None
 
     # The six phases
@@ -183,7 +200,8 @@ class Hooks:
         return agent
 
     def _run_agent(self, task: EvaluationTask, agent: Agent) -> Reply:
-        return converse(task.session, agent, self.max_llm_calls, self.run_until_explicit_finish)
+        rounds, tools = (self.max_llm_calls, self.run_until_explicit_finish), self._get_tools(task)
+        return converse(task.session, agent, *rounds, tools, shell_tools=self.shell_tools)
 
     def _collect_outputs(self, task: EvaluationTask, output: Output) -> None:
         collect(task)
@@ -211,12 +229,5 @@ class Hooks:
             export_dir_in_sandbox=self._get_export_dir_in_sandbox(sample),
             image=self._get_image(sample),
             setup=self._get_setup_commands(sample),
+            user_turns=users.checked(self._get_user_turns(sample)),
         )
-
-
-def finished(result: Any) -> Any:
-    """Wait for a hook that is async, on another thread in case this one has a running loop."""
-    if not inspect.iscoroutine(result):
-        return result
-    with ThreadPoolExecutor(1) as pool:
-        return pool.submit(asyncio.run, result).result()

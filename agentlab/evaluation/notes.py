@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
 from agentlab.core.evidence import NotRegradable
@@ -31,19 +32,29 @@ class Notes:
             "attributes": (kept := _storable(attributes)),
             "sample": _storable(_added(self._task.sample, self._sample)),
             "lost": sorted(attributes.keys() - kept.keys()),
+            "objects": _storable({k: vars(v) for k, v in attributes.items() if _is_its_vars(v)}),
         }
         if any(notes.values()):
             masked = trial.evidence.mask(notes, "what a hook set on the task")
             (trial.folder / NOTES).write_text(json.dumps(masked))
 
 
-def restore(task: EvaluationTask) -> None:
-    """Set on a new task what the hooks had set when the trial ran."""
+def restore(task: EvaluationTask, make_tools: Callable[[EvaluationTask], object]) -> None:
+    """Set on a new task what the hooks had set when the trial ran.
+
+    Args:
+        make_tools: Sets new objects on the task, which then get the attributes that were kept.
+    """
     if (file := task.output_dir / NOTES).exists():
         notes = read_json(file)
+        if objects := notes.get("objects", {}):
+            make_tools(task)
+        remade = [name for name in objects if _is_its_vars(vars(task).get(name))]
+        for name in remade:
+            object.__setattr__(getattr(task, name), "__dict__", objects[name])
         vars(task).update(notes["attributes"])
         task.sample.update(notes["sample"])
-        if lost := {name: _refusing(name) for name in notes.get("lost", ())}:
+        if lost := {name: _refusing(name) for name in notes.get("lost", ()) if name not in remade}:
             task.__class__ = type(type(task).__name__, (type(task),), lost)
 
 
@@ -54,6 +65,14 @@ def _refusing(name: str) -> property:
         raise NotRegradable(f"`score` uses task.{name}, which is not kept: JSON can't hold it.")
 
     return property(refuse)
+
+
+def _is_its_vars(value: object) -> bool:
+    """Tell whether an object's attributes are all there is to it, as `pickle` would find."""
+    with contextlib.suppress(Exception):
+        _, (kind,), state, *items = value.__reduce_ex__(2)  # type: ignore[misc, str-unpack]
+        return kind is type(value) and state == vars(value) and not any(items)
+    return False
 
 
 def _snapshot(values: Mapping[str, Any]) -> dict[str, tuple[Any, str]]:

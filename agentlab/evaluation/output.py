@@ -17,11 +17,14 @@ from agentlab.core.records import Limits, Reply, Usage
 from agentlab.core.secrets import Secrets, redact, secrets_in_env
 from agentlab.core.transcript import EVENTS_FILE, OUTPUT_FILE, TEXT_CAP, read_events
 from agentlab.core.trees import copy_tree, link_or_copy, make_room, read_plain_file
+from agentlab.evaluation.servers import ServerState
 from agentlab.evaluation.session import EvaluationTask
+from agentlab.evaluation.turns import Turn
 
 EXPORTS = "sandbox_output"
 # Holds a reply that the transcript has no room for.
 REPLY = "reply.json"
+TURNS = "turns.json"
 _NOT_IN_THE_FILE = ("inputs", "exports", "cache", "keep_alive")
 
 
@@ -39,6 +42,8 @@ class Output:
     @classmethod
     def kept(cls, task: EvaluationTask) -> Output:
         """Read a finished trial's folder."""
+        if (task.output_dir / TURNS).exists():
+            task.session.turns = [Turn(**turn) for turn in read_json(task.output_dir / TURNS)]
         if (task.output_dir / REPLY).exists():
             return cls(task, read_json(task.output_dir / REPLY))
         turns = [e for e in read_events(task.output_dir) if e["kind"] in ("prompt", "reply", "cut")]
@@ -50,6 +55,16 @@ class Output:
     def files(self) -> Path:
         """The exported files. The folder does not exist if there were none."""
         return self.task.output_dir / EXPORTS
+
+    @property
+    def turns(self) -> list[Turn]:
+        """The messages of the user and of the agent, and the calls of your tools, in order."""
+        turns = self.task.session.turns or [Turn("user", self.task.first_user_message)]
+        return [*turns[: -1 if turns[-1].role == "agent" else None], Turn("agent", self.reply)]
+
+    def server(self, name: str | None = None) -> ServerState:
+        """Give an MCP server's `files` and `state`. The only server needs no name."""
+        return ServerState.kept(self.task.session.trial.folder, name)
 
     def read(self, name: str) -> bytes:
         """Read an exported file. One that is missing, or is a folder, reads as empty."""
@@ -111,7 +126,7 @@ def collect(task: EvaluationTask) -> None:
 
 
 def keep_reply(task: EvaluationTask, reply: Reply) -> None:
-    """Make sure that `Output.kept` finds the reply that is scored."""
+    """Make sure that `Output.kept` finds the reply that is scored, and the turns."""
     trial = task.session.trial
     masked = trial.evidence.mask(reply.text, "the reply")
     if reply.text != (trial.replies[-1].text if trial.replies else ""):
@@ -119,6 +134,8 @@ def keep_reply(task: EvaluationTask, reply: Reply) -> None:
         trial.transcript.reply(reply, step=len(trial.replies) or 1, role=None)
     if len(masked) > TEXT_CAP or trial.transcript.is_full:
         (trial.folder / REPLY).write_text(json.dumps(masked))
+    if turns := list(map(vars, task.session.turns)):
+        (trial.folder / TURNS).write_text(json.dumps(trial.evidence.mask(turns, "the turns")))
 
 
 def put_back(task: EvaluationTask) -> None:

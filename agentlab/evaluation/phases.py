@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
-import numbers
 import os
-import reprlib
 import sys
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
-from agentlab.core.errors import TrialError
 from agentlab.core.evidence import NotRegradable, refuse_another_question
 from agentlab.core.files import digest_of
-from agentlab.core.records import Check, Outcome, Status, settled
+from agentlab.core.records import Outcome
 from agentlab.core.secrets import redact
 from agentlab.core.transcript import EVENTS_FILE, read_events
 from agentlab.core.trial import Trial
-from agentlab.evaluation import notes
+from agentlab.evaluation import notes, users
+from agentlab.evaluation.awaiting import finished
 from agentlab.evaluation.entries import Entry
-from agentlab.evaluation.hooks import Hooks, finished
-from agentlab.evaluation.output import EXPORTS, REPLY, Output, keep_reply, put_back
+from agentlab.evaluation.hooks import Hooks
+from agentlab.evaluation.output import EXPORTS, REPLY, TURNS, Output, keep_reply, put_back
 from agentlab.evaluation.rounds import HOW_TO_FINISH
+from agentlab.evaluation.servers import SERVERS
 from agentlab.evaluation.session import EvaluationTask
+from agentlab.evaluation.verdicts import outcome_of
 from agentlab.sandbox.environment.layout import Layout
 
 
@@ -33,7 +31,7 @@ def run(evaluation: Hooks, task: EvaluationTask, entry: Entry) -> Outcome:
     try:
         output = _work(evaluation, task)
         added.keep()
-        evidence.seal(question, (EXPORTS, EVENTS_FILE, REPLY, notes.NOTES))
+        evidence.seal(question, (EXPORTS, EVENTS_FILE, REPLY, TURNS, SERVERS, notes.NOTES))
         with evidence.lending(EXPORTS):
             return outcome_of(finished(evaluation.score(task, output)))
     finally:
@@ -46,31 +44,9 @@ def regrade(evaluation: Hooks, task: EvaluationTask, entry: Entry) -> Outcome:
     refuse_another_question(trial.record, _question(task, entry), what)
     if "kept" not in trial.record and trial.record.get("task_digest") != trial.task.digest:
         _refuse_another_prompt(task, what)
-    notes.restore(task)
     task.session.layout = Layout(task.session.config.working_dir, None, _no_sandbox)
+    notes.restore(task, evaluation._get_tools)
     return outcome_of(finished(evaluation.score(task, Output.kept(task))))
-
-
-def outcome_of(verdict: Any) -> Outcome:
-    """Read a verdict: true or false, 0 to 100, checks, or None for no score."""
-    if verdict is None or isinstance(verdict, Outcome):
-        return verdict or Outcome(Status.UNSCORED)
-    verdict = verdict.item() if hasattr(verdict, "item") else verdict
-    if isinstance(verdict, bool):
-        verdict = Check("score", verdict)
-    if isinstance(verdict, numbers.Real) and 0 <= float(verdict) <= 100:
-        return Outcome(Status.SCORED, float(verdict), verdict == 100)
-    checks = tuple(verdict) if isinstance(verdict, Iterable) else (verdict,)
-    if not all(isinstance(check, Check) for check in checks) or all(c.guard for c in checks):
-        raise TrialError(
-            f"`score` gave {reprlib.repr(verdict)}. It must give true or false, a number from 0 "
-            "to 100, one or more checks, or None."
-        )
-    checks = tuple(map(settled, checks))
-    goals = [check.passed for check in checks if not check.guard]
-    broken = any(check.guard and not check.passed for check in checks)
-    score = 0 if broken else 100 * sum(goals) / len(goals)
-    return Outcome(Status.SCORED, score, score == 100, checks)
 
 
 def note(evaluation: Hooks, trial: Trial, phase: str) -> None:
@@ -109,7 +85,8 @@ def _work(evaluation: Hooks, task: EvaluationTask) -> Output:
 
 def _question(task: EvaluationTask, entry: Entry) -> str:
     """Hash what an agent is given. An expected answer may be mended without changing it."""
-    return digest_of(task.first_user_message, entry.inputs_digest, *map(redact, task.setup))
+    asked = [task.first_user_message, entry.inputs_digest, *map(redact, task.setup)]
+    return digest_of(*asked, *users.described(task.user_turns))
 
 
 def _refuse_another_prompt(task: EvaluationTask, what: str) -> None:

@@ -55,6 +55,11 @@ def read_samples(source: Any, split: str = "train", reading: Reading | None = No
     return _from_datasets(source, split, reading)
 
 
+def is_data_file(name: str) -> bool:
+    """Tell whether a name ends as those of the files that can be read."""
+    return name.lower().endswith(tuple(_KINDS))
+
+
 def _read_file(path: Path, kind: str, split: str, reading: Reading) -> Samples:
     if kind == ".parquet":
         return _read_parquet(path)

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import json
+import math
 import numbers
 import re
 import unicodedata
+from collections.abc import Mapping
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -12,6 +15,7 @@ from typing import Any
 from agentlab.core.errors import TrialError
 from agentlab.core.records import Check
 from agentlab.evaluation.answers import NoAnswer, answer_in, only_number
+from agentlab.evaluation.fences import blocks_in
 from agentlab.evaluation.output import Output
 
 # How Python, NumPy and pandas print a value that is not there.
@@ -34,10 +38,7 @@ def exact_match(reply: str, expected: object, *, ignore_case: bool = False) -> C
         text = unicodedata.normalize("NFC", str(text)).replace("\r\n", "\n").strip()
         return text.casefold() if ignore_case else text
 
-    answers = _listed(expected)
-    if not answers or any(map(_is_missing, answers)):
-        raise TrialError(f"The expected answer is {expected!r}, which saying nothing would match.")
-    given = plain(reply)
+    answers, given = _answers(expected), plain(reply)
     passed = any(given == plain(answer) or _has_value(given, answer) for answer in answers)
     return _check("exact_match", passed, expected, reply)
 
@@ -69,6 +70,72 @@ def numeric(reply: str, expected: object, *, tolerance: float = 0, relative: flo
     return _check("numeric", close and not given.has_other_unit(wanted), expected, given.text)
 
 
+def contains(
+    reply: str, expected: object, *, ignore_case: bool = False, every: bool = False
+) -> Check:
+    """Pass if a reply holds an answer, as whole words. Of a list, one is enough unless `every`.
+
+    >>> contains("It is in Oslo.", "Oslo").passed, contains("180, or 18.5", 18).passed
+    (True, False)
+    """
+
+    def plain(text: object) -> str:
+        whole = int(text) if isinstance(text, float) and text.is_integer() else text
+        text = unicodedata.normalize("NFC", str(whole))
+        return text.casefold() if ignore_case else text
+
+    given = plain(reply)
+    found = [re.search(_as_word(plain(answer).strip()), given) for answer in _answers(expected)]
+    return _check("contains", all(found) if every else any(found), expected, reply)
+
+
+def pattern(reply: str, regex: str, expected: object = None, *, ignore_case: bool = False) -> Check:
+    r"""Pass if a regular expression matches. With `expected`, its last match must give that.
+
+    >>> pattern("City: Bergen? No. City: Oslo", r"City: (\w+)", "Oslo").passed
+    True
+    """
+    found = last_match(reply, regex, ignore_case=ignore_case)
+    same = expected is None or exact_match(found, expected, ignore_case=ignore_case).passed
+    if not found:
+        return Check("pattern", False, f"Nothing matches {regex!r:.200} in {reply!r:.200}.")
+    return _check("pattern", same, expected, found)
+
+
+def valid_json(reply: str, schema: Mapping[str, Any], expected: object = None) -> Check:
+    """Pass if a reply, or its last fenced block, is JSON that fits a schema and equals `expected`.
+
+    >>> [valid_json(reply, {"required": ["n"]}).passed for reply in ('{"n": 1}', "{}", "1")]
+    [True, False, False]
+    """
+    import jsonschema
+    from referencing import Registry
+    from referencing.exceptions import Unresolvable
+
+    if not isinstance(schema, Mapping):
+        raise TrialError(f"A JSON schema is a mapping, not {schema!r:.100}.")
+    # Without a type, any number or text would have every required key.
+    if "properties" in schema or "required" in schema:
+        schema = {"type": "object", **schema}
+    kind = jsonschema.validators.validator_for(schema)
+    try:
+        kind.check_schema(schema)
+        # An empty registry fetches nothing.
+        validators = [kind(schema, registry=Registry(), format_checker=kind.FORMAT_CHECKER)]
+        validators += [jsonschema.Draft202012Validator({"const": expected})] * (
+            expected is not None
+        )
+        value = _strict_json((blocks_in(reply, ("json",)) or [reply])[-1])
+        wrong = jsonschema.exceptions.best_match(
+            e for v in validators for e in v.iter_errors(value)
+        )
+    except (jsonschema.SchemaError, Unresolvable) as error:
+        raise TrialError(f"The JSON schema can't be used: {str(error).splitlines()[0]}") from None
+    except (ValueError, RecursionError, OverflowError) as error:
+        return Check("valid_json", False, f"The reply is not JSON: {error}.")
+    return Check("valid_json", not wrong, f"{wrong.json_path}: {wrong.message}" if wrong else "")
+
+
 def run_command(output: Output, command: str, **options: Any) -> Check:
     """Pass if a command succeeds on the exported files. The options are those of `Output.run`."""
     ended = output.run(command, **options)
@@ -79,15 +146,34 @@ def run_command(output: Output, command: str, **options: Any) -> Check:
     return Check("command", False, f"{ending} {ended.last_words()}".strip())
 
 
-def _listed(expected: Any) -> list[object]:
+def last_match(text: str, regex: str, *, ignore_case: bool = False) -> str:
+    """Give the last match that is not empty, or its first group that took part."""
+    try:
+        matches = re.finditer(
+            regex, text.replace("\r\n", "\n"), re.MULTILINE | (re.I * ignore_case)
+        )
+    except re.error as error:
+        raise TrialError(f"{regex!r:.200} is not a regular expression: {error}.") from None
+    found = [next(filter(None, match.groups()), match[0]) for match in matches]
+    return next(filter(None, reversed(found)), "")
+
+
+def listed(expected: Any) -> list[object]:
     """List the answers in a collection, an array or a single value."""
     if isinstance(expected, list | tuple | set | frozenset) or getattr(expected, "ndim", 0) == 1:
         return list(expected)
     return [expected[()] if hasattr(expected, "__array_interface__") else expected]
 
 
-def _is_missing(answer: object) -> bool:
+def is_missing(answer: object) -> bool:
+    """Tell whether an answer is empty text, None or NaN."""
     return not str(answer).strip() or (not isinstance(answer, str) and str(answer) in _MISSING)
+
+
+def _answers(expected: object) -> list[object]:
+    if not (answers := listed(expected)) or any(map(is_missing, answers)):
+        raise TrialError(f"The expected answer is {expected!r}, which saying nothing would match.")
+    return answers
 
 
 def _has_value(text: str, answer: object) -> bool:
@@ -100,3 +186,28 @@ def _has_value(text: str, answer: object) -> bool:
 
 def _check(name: str, passed: bool, expected: object, got: str) -> Check:
     return Check(name, passed, "" if passed else f"Expected {expected!r:.200}, got {got!r:.200}.")
+
+
+def _as_word(text: str) -> str:
+    """Match a text, but not as part of a longer word or number."""
+    # Scripts from Thai onward set no spaces between words.
+    letter = r"[^\W\u0e00-\U0010ffff]"
+    before = rf"(?<!{letter})" * bool(re.match(letter, text[0]))
+    after = rf"(?!{letter})" * bool(re.match(letter, text[-1]))
+    before += r"(?<!\d[.,/])(?<!(?<!\w)[-.\u2212])" * text[0].isdigit()
+    after += r"(?![.,/]\d)" * text[-1].isdigit()
+    return before + r"\s+".join(map(re.escape, text.split())) + after
+
+
+def _strict_json(text: str) -> Any:
+    def finite(number: str) -> float:
+        if not math.isfinite(value := float(number)):
+            raise ValueError(f"{number} is not a finite number")
+        return value
+
+    def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(found := dict(pairs)) < len(pairs):
+            raise ValueError("an object has the same key twice")
+        return found
+
+    return json.loads(text, parse_float=finite, parse_constant=finite, object_pairs_hook=unique)

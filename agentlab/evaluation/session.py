@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,9 @@ from agentlab.core.errors import TrialError
 from agentlab.core.records import Limits
 from agentlab.core.trial import Trial
 from agentlab.evaluation.config import Config
+from agentlab.evaluation.models import Aside, Models
+from agentlab.evaluation.turns import Turn
+from agentlab.evaluation.users import UserTurns
 from agentlab.sandbox import Environment, Spec
 
 
@@ -24,6 +28,7 @@ class EvaluationTask:
         model: Takes the place of the configured model for this sample.
         image: Takes the place of the configured image.
         setup: Shell commands that prepare the sandbox, after the configured ones.
+        user_turns: The user's messages after the first, or a model that plays the user.
         output_dir: The trial's folder. This and the next two are set after `_create_task`.
     """
 
@@ -36,6 +41,7 @@ class EvaluationTask:
     model: str | None = None
     image: str | None = None
     setup: Sequence[str] = ()
+    user_turns: UserTurns = ()
     output_dir: Path = Path()
     session_id: str = ""
     session: Session = field(init=False, repr=False, compare=False)
@@ -46,13 +52,26 @@ class Session(Environment):
 
     Attributes:
         config: Its settings. `_before_initialize_hooks` may replace them.
+        turns: What has been said and done so far, if there are tools or a user.
     """
 
     def __init__(
-        self, task: EvaluationTask, trial: Trial, config: Config, *, own_ports: bool = False
+        self,
+        task: EvaluationTask,
+        trial: Trial,
+        config: Config,
+        *,
+        own_ports: bool = False,
+        models: Models | None = None,
     ) -> None:
         super().__init__(trial, config, own_ports=own_ports)
-        self.task, self.config = task, config
+        self.task, self.config, self.models = task, config, models or Models()
+        self.turns: list[Turn] = []
+
+    @cached_property
+    def aside(self) -> Aside:
+        """Calls the grader, or the model that plays the user."""
+        return Aside(self.trial, self.limits.seconds)
 
     @property
     def spec(self) -> Spec:
@@ -62,6 +81,10 @@ class Session(Environment):
         if not task.setup and not inputs and exports == config.exports:
             return config
         return replace(config, setup=(*config.setup, *task.setup), inputs=inputs, exports=exports)
+
+    def outside(self) -> Trial:
+        """Give a trial whose jobs have nothing of this session's."""
+        return replace(self.trial, sandbox=self._outer, scratch_root=self.trial.scratch)
 
     def fresh(
         self, image: str | None, *, network: bool = False, limits: Limits | None = None
@@ -77,7 +100,7 @@ class Session(Environment):
         config = replace(self.config, image=image or self.image, volumes=(), network=network)
         if image:
             config = replace(config, working_dir=Config.working_dir)
-        trial = replace(self.trial, sandbox=self._outer, scratch_root=self.trial.scratch)
+        trial = self.outside()
         if limits:
             config = replace(config, timeout=None, memory_mb=None, cpus=None)
             trial = replace(trial, limits=limits)

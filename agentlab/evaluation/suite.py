@@ -15,8 +15,8 @@ from pydantic import BaseModel, Field
 from agentlab.agents import Access, Catalog
 from agentlab.core.errors import InputError, TrialError
 from agentlab.core.loading import load, own_sources, source_file
-from agentlab.core.paths import RUNS
-from agentlab.core.protocols import Agent
+from agentlab.core.paths import PACKAGE, RUNS
+from agentlab.core.protocols import Agent, Sandbox
 from agentlab.core.records import FINISHED, Limits, Outcome, Status, Task
 from agentlab.core.secrets import secrets_in
 from agentlab.core.settings import Count
@@ -27,7 +27,10 @@ from agentlab.evaluation.agent_folder import FolderAgent, Recipe, as_agent
 from agentlab.evaluation.config import Config, Template, find_template
 from agentlab.evaluation.entries import Entry, Reader, config_for
 from agentlab.evaluation.hooks import Hooks
+from agentlab.evaluation.models import Models
+from agentlab.evaluation.scripted import Scripted
 from agentlab.evaluation.session import EvaluationTask, Session
+from agentlab.evaluation.verdicts import question_scales
 
 if TYPE_CHECKING:
     from agentlab.analysis import Results
@@ -55,7 +58,13 @@ class EvaluationSuite(BaseSuite):
         self._out = Path(evaluation.output_dir).expanduser() if evaluation.output_dir else None
         self._is_on_worker = False
         reader = Reader(evaluation, self._template, [*self.hidden(), RUNS])
-        self._entries, self._first = reader.entries(), reader.first
+        self._agents_file = vars(evaluation).get("_run_flags", {}).get("agents_file")
+        patience: dict[str, Any] = {"retries": evaluation.llm_retry_count}
+        patience |= {"request_timeout": evaluation.llm_retry_timeout}
+        self._models = Models(evaluation.model_grader, self._agents_file, **patience)
+        self._entries, self._first = reader.entries(self._models.graders), reader.first
+        for model in reader.user_models:
+            self._models.get(model)
         self.images = list(dict.fromkeys(i for e in self._entries.values() for i in e.images))
         self.default_sandbox = self._first[0].sandbox if self._first else "auto"
 
@@ -82,15 +91,30 @@ class EvaluationSuite(BaseSuite):
         }
         in_process = not evaluation.use_multiprocessing
         recipe = Recipe(in_process, self._debug, evaluation.use_config_model, llm, access, file)
+        if isinstance(evaluation.agent, Mapping):
+            return Catalog(self.baselines(), file, access).get_all(evaluation.agent)
         if evaluation.agent is not None:
             named = evaluation.agent if isinstance(evaluation.agent, list) else [evaluation.agent]
             if any(isinstance(agent, str) for agent in named):
                 named = [one for agent in named for one in Catalog(file=file).members(agent)]
+            scripted = self.baselines()
+            named = [scripted.get(one, one) if isinstance(one, str) else one for one in named]
             return [as_agent(agent, recipe) for agent in named]
         folder = self._agent_dir or (self._template.path and self._template.path.parent)
         if not folder:
             raise InputError(f"{type(evaluation).__name__} needs an agent_dir or an agent.")
         return [FolderAgent(folder, recipe, *(self._first or (Config(), None)))]
+
+    def baselines(self) -> Mapping[str, Agent]:
+        """Give an agent for each of the scripted replies that the first sound sample has."""
+        first = next(entry for entry in self._entries.values() if not entry.problem)
+        names = self._evaluation._get_scripted_replies(first.sample.copy())
+        return {name: Scripted(name, self._scripted_reply) for name in names}
+
+    def warm_up(self, sandbox: Sandbox) -> None:
+        """Refuse a grader, or a user's model, that lacks its key."""
+        for model in self._models.built.values():
+            model.endpoint.check()
 
     def run_settings(self) -> dict[str, Any]:
         """Give the arguments of `agentlab.run` that the fields and the command line set."""
@@ -130,14 +154,18 @@ class EvaluationSuite(BaseSuite):
             del values["dataset_path"]
             complete = False
         file = source_file(cls)
-        options = {"target": f"{file}:{cls.__name__}", "values": values}
+        where = cls.__module__ if file and file.is_relative_to(PACKAGE) else file
+        options = {"target": f"{where}:{cls.__name__}", "values": values}
+        if self._agents_file and self._models.built:
+            options["agents_file"] = os.path.abspath(self._agents_file)
         is_named = complete and file and cls.__qualname__ == cls.__name__
         return {"options": options} | ({"factory": f"{__name__}:rebuild"} if is_named else {})
 
     def secrets(self) -> list[str]:
-        """List the credentials in the evaluation's fields and in its TOML file."""
+        """List the credentials in the evaluation's fields, its TOML file and its models."""
         evaluation, config = self._evaluation, self._first[0] if self._first else Config()
-        return secrets_in([config.environment, config.setup]) + [
+        keys = [key for model in self._models.built.values() for key in model.secrets()]
+        return [*secrets_in([config.environment, config.setup]), *keys] + [
             secret
             for name in fields.fields_of(type(evaluation))
             for secret in fields.secrets_of_field(name, getattr(evaluation, name))
@@ -173,6 +201,7 @@ class EvaluationSuite(BaseSuite):
         """Hand the results to the evaluation's last two hooks."""
         evaluation = self._evaluation
         evaluation.results, evaluation.output_dir = results, results.path
+        question_scales(results.records)
         if not self._out:
             vars(evaluation)["_chosen_folder"] = evaluation.output_dir
         # The inherited hook does nothing, and its arguments take long to make for a large run.
@@ -190,6 +219,11 @@ class EvaluationSuite(BaseSuite):
         if self._concludes:
             evaluation.evaluate()
 
+    def _scripted_reply(self, name: str, task_id: str) -> object:
+        return self._evaluation._get_scripted_replies(self._entries[task_id].sample.copy()).get(
+            name
+        )
+
     def _task_for(self, trial: Trial) -> tuple[EvaluationTask, Entry]:
         if not (entry := self._entries.get(trial.task.id)):
             raise TrialError(f"The data set no longer has the sample {trial.task.id!r}.")
@@ -205,13 +239,17 @@ class EvaluationSuite(BaseSuite):
                 f"The image {config.image} was named after the sandbox had been chosen. Give it "
                 'in _get_image, or set sandbox="docker".'
             )
-        task.session = Session(task, trial, config)
+        task.session = Session(task, trial, config, models=self._models)
         return task, entry
 
 
-def rebuild(target: str, values: Mapping[str, Any], **more: Any) -> EvaluationSuite:
+def rebuild(
+    target: str, values: Mapping[str, Any], agents_file: str | None = None, **more: Any
+) -> EvaluationSuite:
     """Build the suite that a run folder describes, with more samples if `extend` asks for them."""
-    suite: EvaluationSuite = fields.build(load(target, "evaluation"), {**values, **more}).as_suite()
+    evaluation = fields.build(load(target, "evaluation"), {**values, **more})
+    vars(evaluation)["_run_flags"] = {"agents_file": agents_file}
+    suite: EvaluationSuite = evaluation.as_suite()
     return suite
 
 

@@ -1,0 +1,23 @@
+"""Agents whose replies an evaluation already holds, such as its reference answers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from agentlab.agents import Baseline
+from agentlab.core.errors import TrialError
+from agentlab.core.records import Reply
+from agentlab.core.trial import Request
+
+
+class Scripted(Baseline):
+    """Gives the reply that it looks up by a sample's id."""
+
+    def __init__(self, name: str, reply_to: Callable[[str, str], object]) -> None:
+        self.name, self._reply_to = name, reply_to
+
+    def act(self, request: Request) -> Reply:
+        """Reply without reading the prompt."""
+        if not isinstance(text := self._reply_to(self.name, request.trial.task.id), str):
+            raise TrialError(f"The reply of {self.name} must be text, not {text!r:.100}.")
+        return Reply(text)
