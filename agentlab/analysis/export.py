@@ -35,10 +35,7 @@ def write_table(table: pd.DataFrame, path: str | Path) -> Path:
     kind = choose("file type", path.suffix, SUFFIXES, path)
     content: str | bytes
     if kind == ".csv":
-        texts = table.select_dtypes(exclude=["number", "bool", "boolean"]).columns
-        safe = table.assign(**{name: table[name].map(_as_text) for name in texts})
-        # The mark tells a spreadsheet that the file is UTF-8.
-        content = safe.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig", "replace")
+        content = csv_of(table)
     elif kind in (".md", ".tex"):
         worded = readable(table)
         rows = [list(worded.columns), *worded.to_numpy().tolist()]
@@ -64,6 +61,16 @@ def markdown_table(rows: list[list[str]], notes: list[str]) -> str:
     head, *body = (f"| {' | '.join(map(markdown_text, row))} |" for row in rows)
     below = (f"\nNote: {markdown_text(note)}" for note in notes)
     return "\n".join([head, "|---" * len(rows[0]) + "|", *body, *below, ""])
+
+
+def csv_of(table: pd.DataFrame) -> bytes:
+    """Give a table as a CSV file in which a spreadsheet takes no text for a formula."""
+    safe = table.rename(columns=_as_text)
+    for place, kind in enumerate(table.dtypes):
+        if kind.kind not in "biuf":
+            safe.isetitem(place, table.iloc[:, place].map(_as_text))
+    # The mark tells a spreadsheet that the file is UTF-8.
+    return safe.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig", "replace")
 
 
 def _latex(rows: list[list[str]], notes: list[str]) -> str:

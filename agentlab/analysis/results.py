@@ -382,7 +382,7 @@ class Results:
             path, check = Path(path).expanduser(), self.check_target
             if name not in digest.FORMATS:
                 return writing.write_logs(
-                    self.records, path, name, self.folder_of, self.runs, check
+                    self.records, path, name, self.evidence_of, self.runs, check
                 )
             check(path)
             return digest.write(self, path, name)

@@ -130,7 +130,11 @@ class _Turn:
             self._prompt, self._speaker = text if kind == "prompt" else self._prompt, None
         elif kind == "call":
             self._relayed(event, history or [event["reply"]])
+        elif kind == "aside":
+            call = event | (event.get("usage") or {})
+            self._add("note", "Answer of another model", text, call=call)
         elif kind == "message":
+            self._offered(event)
             self._speaker = self._answer(event, event | (event.get("usage") or {}))
         elif kind == "tool_call":
             self._called(Use(str(event["name"]), event["arguments"]))
@@ -166,6 +170,10 @@ class _Turn:
             return self._add("input", "Earlier answer", text)
         return self._add("model", "Model", text, thinking=thinking, call=call, **more)
 
+    def _offered(self, event: Event) -> None:
+        if tools := event.get("tools"):
+            self._add("input", "Tools offered", ", ".join(str(tool.get("name")) for tool in tools))
+
     def _relayed(self, call: Event, conversation: list[Event]) -> None:
         fault, problem = str(call.get("fault") or ""), str(call.get("error") or "")
         if self.tells_itself:
@@ -173,6 +181,7 @@ class _Turn:
                 self._add("note", "Gateway", fault=fault, problem=problem)
             return
         self._sent(conversation[:-1])
+        self._offered(call)
         self._history, reply = conversation, call["reply"]
         uses = [Use(str(c["name"]), c["arguments"], c["id"]) for c in reply.get("tool_calls", ())]
         self._speaker = self._answer(reply, call, uses=uses, fault=fault, problem=problem)

@@ -10,8 +10,9 @@ from agentlab.report.markup import details, table
 from agentlab.report.sections import scores
 from agentlab.report.sections.ranks import leaderboard
 from agentlab.report.sections.scores import repeats, spending
+from agentlab.report.sections.task_map import tasks
 
-_MERGED = "In plots, “one defect” is whichever defective copy of oracle played that dimension."
+_MERGED = "In the plot, “one defect” is whichever defective copy of oracle played that dimension."
 
 
 def summary(results: Results) -> Section:
@@ -29,11 +30,6 @@ def summary(results: Results) -> Section:
 def groups(results: Results) -> Section:
     """Break scores down by difficulty."""
     return scores.groups(results, by=["difficulty"] * _is_ours(results))
-
-
-def tasks(results: Results) -> Section:
-    """Give each task's score for each agent."""
-    return scores.tasks(results, drawn=_with_defects_merged(results))
 
 
 SECTIONS = (summary, leaderboard, groups, tasks, repeats, spending)

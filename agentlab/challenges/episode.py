@@ -15,10 +15,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from agentlab.challenges.design import UNCHANGED
 from agentlab.challenges.gather import RECORD, gather
 from agentlab.challenges.instance import Instance
 from agentlab.challenges.tools import Toolbox
 from agentlab.challenges.watch import Watcher
+from agentlab.core.changes import Changes
 from agentlab.core.jobs import Mount
 from agentlab.core.trees import (
     copy_tree,
@@ -49,6 +51,7 @@ class Episode:
         self._homes: dict[str | None, Path] = {}
         self._events: list[dict[str, Any]] = []
         self._left_out: dict[str, str] = {}
+        self._changes = Changes()
         self.evidence = trial.new_folder("evidence")
 
     def run(self) -> Path:
@@ -68,12 +71,19 @@ class Episode:
         if self._toolbox:
             copy_tree(self._toolbox.state, self.evidence / "tool-state")
         self._write_record()
+        self._changes.save(self._trial.folder, self._trial.secrets)
+        if not (self._changes.count or (self._toolbox and self._toolbox.calls)):
+            self._trial.signs["unchanged"] = UNCHANGED
         return self.evidence
 
     def is_touched(self) -> bool:
         """Tell whether the files to grade differ from those of the start."""
         (listing, digest), graded = self._at_first, self._graded(self.evidence / "files")
         return _listing(graded) != listing or tree_digest(graded) != digest
+
+    def _is_agents(self, name: str) -> bool:
+        """Leave out what is put into a workspace as the agent is called."""
+        return not name.startswith(("private/", "tools/") if self._toolbox else "private/")
 
     def _graded(self, workspace: Path) -> Path:
         return workspace / "setup" if self._challenge.native else workspace
@@ -93,6 +103,8 @@ class Episode:
         roles = self._challenge.roles[step - 1]
         temps = [self._trial.new_folder("temp") for _ in roles]
         with contextlib.ExitStack() as stack:
+            # This comes first, or the watcher would take its reading for the agent's.
+            stack.enter_context(self._changes.during(step, workspace, self._is_agents))
             for index, temp in enumerate(temps if self._challenge.watch else ()):
                 roots = {"/tmp": temp} | ({} if index else {"setup": workspace / "setup"})
                 watcher = Watcher(roots, self._challenge.watch, partial(self._note, step))

@@ -29,6 +29,7 @@ COMMANDS = {
     "resume": "agentlab.cli.stored_runs:resume",
     "extend": "agentlab.cli.stored_runs:extend",
     "regrade": "agentlab.cli.stored_runs:regrade",
+    "show": "agentlab.cli.show:show",
     "compare": "agentlab.cli.compare:compare",
     "leaderboard": "agentlab.cli.leaderboard:leaderboard",
     "report": "agentlab.cli.report:report",

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 @click.option("--notebook", help="Another notebook for a single report: a name, or a file.")
 @click.option("-p", "--workers", type=click.IntRange(1), help="Notebooks to run at once.")
 @click.option("--force", is_flag=True, help="Also make the pages that are up to date.")
+@click.option("--redact", is_flag=True, help="Leave transcripts, files and checks out of it.")
 @options.scoring
 def report(
     runs: tuple[Path, ...],
@@ -31,11 +32,12 @@ def report(
     notebook: str | None,
     workers: int | None,
     force: bool,
+    redact: bool,
     scorer: tuple[str, ...],
     metric: str | None,
     max_score: float | None,
 ) -> None:
-    """Turn runs into one HTML file that opens offline, or a batch file into a site.
+    """Turn runs into an HTML page that opens offline, or a batch file into a site.
 
     RUN is a run folder of any suite, finished or not, or a JSON report of OpenGym or AgentGym.
     It may also be a table of scores, a log of Inspect, a job of Harbor, or a folder of those two.
@@ -46,25 +48,37 @@ def report(
         raise click.UsageError("A batch file names its own titles and notebooks.")
     if batch:
         options.warn_unused("with --batch", "scorer", "metric", "max_score")
-        return publish(batch, out or Path("site"), workers, force)
+        return publish(batch, out or Path("site"), workers, force, redact)
     from agentlab.report import write_report
+    from agentlab.report.annex import annex_of
 
     options.warn_unused("without --batch", "workers", "force")
     out, notebook = out or Path("report.html"), notebook or "report"
     page = write_report(
-        runs, out, title=title, notebook=notebook, scorer=scorer, metric=metric, max_score=max_score
+        runs,
+        out,
+        title=title,
+        notebook=notebook,
+        scorer=scorer,
+        metric=metric,
+        max_score=max_score,
+        redact=redact,
     )
+    if (files := annex_of(page)).is_dir():
+        click.echo(f"Its traces are in {files}. Keep that folder beside it.", err=True)
     click.echo(page)
 
 
-def publish(batch: Batch | Path, out: Path, workers: int | None, force: bool = False) -> None:
+def publish(
+    batch: Batch | Path, out: Path, workers: int | None, force: bool = False, redact: bool = False
+) -> None:
     """Build a site and print the path of its index. Exit 1 if a notebook failed."""
     from agentlab.report import write_site
 
     def announce(name: str, outcome: str) -> None:
         click.echo(f"{name}.html: {outcome}", err=True)
 
-    site = write_site(batch, out, workers=workers, force=force, on_page=announce)
+    site = write_site(batch, out, workers=workers, force=force, redact=redact, on_page=announce)
     for name, error in site.errors.items():
         click.echo(printable(f"Error in {name}: {error}"), err=True)
     click.echo(site.index)

@@ -132,6 +132,9 @@ def _loop(calls: list[tuple[str, Any]]) -> str | None:
     for ending in (calls, calls[:-1]):
         (name, given), same = next(itertools.groupby(reversed(ending)), (("", ""), iter(())))
         if (times := len(list(same))) >= LOOP:
+            given = (
+                next(iter(given.values())) if isinstance(given, dict) and len(given) == 1 else given
+            )
             written = given if isinstance(given, str) else json.dumps(given, ensure_ascii=False)
             return f"{times} times in a row: {_quoted(f'{name} {written}')}"
     return None

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from agentlab.core import lazy, registry
 
 if TYPE_CHECKING:
+    from agentlab.plots.failures import causes
     from agentlab.plots.rankings import frontier, pairs, ranking
     from agentlab.plots.resilience import stress
     from agentlab.plots.scores import differences, dimensions, heatmap, radar
@@ -12,10 +13,11 @@ if TYPE_CHECKING:
     from agentlab.plots.tradeoffs import cost, duration, pass_k
 
 __all__ = ["cost", "differences", "dimensions", "duration", "heatmap", "pass_k", "radar"]
-__all__ += ["frontier", "pairs", "ranking", "save", "stress"]
+__all__ += ["causes", "frontier", "pairs", "ranking", "save", "stress"]
 __all__ += " ".join(registry.MOVED["plots"].values()).split()
 
 _HOMES = {
+    ".failures": "causes",
     ".rankings": "frontier pairs ranking",
     ".resilience": "stress",
     ".scores": "differences dimensions heatmap radar",

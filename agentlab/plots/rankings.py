@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,11 +15,24 @@ from agentlab.analysis.formatting import short_names
 from agentlab.analysis.ranking import Ranking
 from agentlab.analysis.scopes import SCOPES
 from agentlab.core.errors import InputError
-from agentlab.plots.style import BAD, FAINT, GOOD, INK, canvas, plain, rows_axis, spending_axis
+from agentlab.plots.data import unmarked
+from agentlab.plots.marks import number_points
+from agentlab.plots.style import (
+    BAD,
+    FAINT,
+    GOOD,
+    INK,
+    canvas,
+    legend_below,
+    plain,
+    rows_axis,
+    spending_axis,
+)
 
 # Sizes are in inches.
 _WIDTH, _ROW, _LETTER = 6.5, 0.21, 0.08
 _LONGEST_NAME, _MOST_WITH_FIGURES = 44, 8
+_SHOWN = ["agent", "mode", "mean", "ci_low", "ci_high", "tasks"]
 _GREY = "#777777"
 
 
@@ -36,7 +48,8 @@ def ranking(
     board = ranked.table()
     names, places = _names(board), np.arange(len(board))
     alt = "; ".join(map("{}: {:.1f}".format, names, board["mean"]))
-    ax = canvas(ax, 1.5 + _ROW * len(board), "Ranking", alt, width=_width(names, 3.4))
+    table = board[[*_SHOWN, "rank_low", "rank_high"]]
+    ax = canvas(ax, 1.5 + _ROW * len(board), "Ranking", alt, width=_width(names, 3.4), table=table)
     ax.hlines(places, board["ci_low"], board["ci_high"], color=GOOD, alpha=0.45, lw=3)
     ax.plot(board["mean"], places, "o", color=GOOD, markersize=5, clip_on=False)
     for place in places[::2]:
@@ -69,12 +82,18 @@ def pairs(
     found = f"{beats.sum()} of {len(ranked.pairs)} pairs differ"
     names = _names(board)
     alt = f"{found}. " + "; ".join(map("{} is ahead of {}".format, names, beats.sum(axis=1)))
-    ax = canvas(ax, 2.3 + _ROW * len(board), "All pairs", alt, width=_width(names, 3.9))
+    gaps = np.subtract.outer(*[board["mean"].to_numpy()] * 2)
+    high, low = np.triu_indices(len(board), 1)
+    who = np.array([unmarked(name) for name in names])
+    table = pd.DataFrame({"agent": who[high], "other": who[low], "lead": gaps[high, low]})
+    table["told_apart"] = np.where((beats | beats.T)[high, low], "yes", "no")
+    ax = canvas(
+        ax, 2.3 + _ROW * len(board), "All pairs", alt, width=_width(names, 3.9), table=table
+    )
     kinds = {"can't be told apart": FAINT, "row is ahead": GOOD, "row is behind": BAD}
     colours = to_rgba_array(list(kinds.values()))[beats + 2 * beats.T]
     colours[np.diag_indices(len(board))] = 1
     ax.pcolormesh(*[np.arange(len(board) + 1) - 0.5] * 2, colours, edgecolor="white", lw=0.5)
-    gaps = np.subtract.outer(*[board["mean"].to_numpy()] * 2)
     for (y, x), gap in np.ndenumerate(gaps if len(board) <= _MOST_WITH_FIGURES else []):
         ink = "white" if x == y or beats[y, x] or beats[x, y] else INK
         ax.text(x, y, f"{gap:+.1f}", ha="center", va="center", size=9, color=ink)
@@ -86,7 +105,7 @@ def pairs(
     tasks = f"{SCOPES[ranked.scope]} (n = {board['tasks'][0]:,})"
     ax.set_xlabel(f"The other agent, by its number\n{found} on {tasks}")
     keys = [Patch(color=colour, label=kind) for kind, colour in kinds.items()]
-    _key(ax, keys, columns=3)
+    legend_below(ax, keys, columns=3)
     return ax
 
 
@@ -108,13 +127,15 @@ def frontier(
     alt = "; ".join(f"{r.name}: {r.mean:.1f} at ${r.cost_usd:.3g}" for r in best.itertuples())
     height = 4.8 + _ROW * math.ceil(len(board) / 2)
     width = _width([name * 2 for name in names], 0.6)
-    ax = canvas(ax, height, "Cost frontier", f"On it are {alt}", width=width)
+    table = board[[*_SHOWN, "cost_usd", "frontier"]]
+    ax = canvas(ax, height, "Cost frontier", f"On it are {alt}", width=width, table=table)
     ax.step(best["cost_usd"], best["mean"], where="post", color=GOOD, lw=1.2)
     ax.vlines(known["cost_usd"], known["ci_low"], known["ci_high"], color=_GREY, alpha=0.4)
     colours = known["frontier"].map({True: GOOD, False: _GREY})
     ax.scatter(known["cost_usd"], known["mean"], 30, colours, edgecolor="white", zorder=3)
     spending_axis(ax, list(known["cost_usd"]))
-    _number_points(ax, known, colours)
+    points = known.assign(x=known["cost_usd"], y=known["mean"], high=known["frontier"])
+    number_points(ax, points.assign(number=known.index + 1, colour=colours))
     keys = [
         Patch(color=colours.get(place, "white"), label=name + " (no cost)" * (place not in colours))
         for place, name in enumerate(names)
@@ -122,30 +143,8 @@ def frontier(
     ax.set(xlabel="Mean cost of a trial (US dollars). Blue is the frontier.")
     ax.set(ylabel=_score_label(ranked, board))
     ax.grid(color=FAINT)
-    _key(ax, keys, columns=2)
+    legend_below(ax, keys, columns=2)
     return ax
-
-
-def _number_points(ax: Axes, known: pd.DataFrame, colours: pd.Series) -> None:
-    """Write each agent's number beside its point, wherever there is room."""
-    ax.autoscale_view()
-    shares = (ax.transScale + ax.transLimits).transform(known[["cost_usd", "mean"]].to_numpy())
-    # In printer's points, on a plot of the least size.
-    points = shares @ [400, 260j]
-    around = np.outer([11, 20, 30], np.exp(1j * np.pi / 4 * np.array([3, 7, 1, 5, 4, 0])))
-    taken = list(points)
-    for n, (place, cost, mean) in enumerate(known[["cost_usd", "mean"]].itertuples()):
-        # Away from the frontier's line comes first: up and left on it, and down and right off it.
-        offsets = around if colours[place] == GOOD else -around
-        others = [*taken[:n], *taken[n + 1 :], math.inf]
-        room = abs(np.subtract.outer(points[n] + offsets, others)).min(axis=-1)
-        offset = offsets.flat[room.clip(max=14).argmax()]
-        taken.append(points[n] + offset)
-        line = {"arrowstyle": "-", "color": _GREY, "lw": 0.6, "shrinkA": 0}
-        look: dict[str, Any] = {"ha": "center", "va": "center", "size": 9, "color": colours[place]}
-        look["arrowprops"] = line if abs(offset) > 12 else None
-        beside = offset.real, offset.imag
-        ax.annotate(str(place + 1), (cost, mean), beside, textcoords="offset points", **look)
 
 
 def _width(names: list[str], rest: float) -> float:
@@ -177,18 +176,3 @@ def _score_label(ranked: Ranking, board: pd.DataFrame) -> str:
     doubt = f"95% interval on {SCOPES[ranked.scope]}"
     how = doubt if board["ci_low"].notna().any() else "over all fixed cases"
     return f"{mean} (n = {board['tasks'][0]:,} tasks)\n{how}"
-
-
-def _key(ax: Axes, keys: list[Patch], columns: int) -> None:
-    """Put a legend under the plot. In a figure of its own, it has the whole width."""
-    look: dict[str, Any] = {
-        "handles": keys,
-        "ncols": columns,
-        "frameon": False,
-        "handlelength": 1,
-        "columnspacing": 1,
-    }
-    if len(ax.figure.axes) == 1 and ax.figure.get_constrained_layout():
-        ax.figure.legend(loc="outside lower center", **look)
-    else:
-        ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.25), **look)

@@ -31,6 +31,9 @@ def stress(results: Results | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         for name in ("shade", "text")
     )
     alt = "A row for each agent and a column for each fault, with 95% intervals."
-    ax = canvas(ax, 1.5 + 0.6 * len(shades), "Share of the calm score that is kept", alt)
+    shown = table[["agent", "stress", "kept", "ci_low", "ci_high", "trials"]]
+    ax = canvas(
+        ax, 1.5 + 0.6 * len(shades), "Share of the calm score that is kept", alt, table=shown
+    )
     cells(ax, shades, texts)
     return ax

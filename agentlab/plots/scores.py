@@ -12,11 +12,14 @@ from agentlab.analysis.formatting import pair_names
 from agentlab.analysis.scopes import SCOPES
 from agentlab.core.errors import InputError
 from agentlab.plots import marks
+from agentlab.plots.data import unmarked
 from agentlab.plots.style import (
     BAD,
     FAINT,
     GOOD,
     INK,
+    MOST_IN_COLOUR,
+    Series,
     canvas,
     legend,
     of_suite,
@@ -36,14 +39,34 @@ def dimensions(
     series, names = series_of(table.assign(row=table[by]), results), list(table[by].unique())
     alt = "; ".join(f"{one.label}: {_figures(one.rows)}" for one in series)
     title = "Mean score" if by == "suite" and len(names) == 1 else f"Score by {by}"
-    ax = canvas(ax, marks.dots_height(len(names), len(series)), title, alt)
     tasks = table.groupby(by, dropna=False)["tasks"]
     counts = {name: "-".join(map(str, sorted({n.min(), n.max()}))) for name, n in tasks}
-    marks.dots(ax, series, names, [f"{plain(name)}\nn = {counts.get(name, 0)}" for name in names])
+    labels = [f"{plain(name)}\nn = {counts.get(name, 0)}" for name in names]
+    shown = table[list(dict.fromkeys(["agent", "mode", by, "mean", "ci_low", "ci_high", "tasks"]))]
+    if len(series) <= MOST_IN_COLOUR:
+        ax = canvas(ax, marks.dots_height(len(names), len(series)), title, alt, table=shown)
+        marks.dots(ax, series, names, labels)
+    elif len(names) > 1:
+        ax = canvas(ax, 1.6 + 0.36 * len(series), title, alt, table=shown)
+        marks.estimates(ax, series, dict(zip(names, map(unmarked, labels), strict=True)))
+    else:
+        ax = canvas(ax, 1.2 + 0.24 * len(series), title, alt, table=shown)
+        _row_each(ax, series)
     ax.set_xlabel(
         f"Mean score over n tasks, with its 95% interval on {SCOPES[table.attrs['scope']]}"
     )
     return ax
+
+
+def _row_each(ax: Axes, series: list[Series]) -> None:
+    """Name each of many agents beside its one dot, best first."""
+    rows = pd.concat([one.rows.assign(label=one.label) for one in series])
+    rows, places = rows.sort_values("mean", ascending=False, kind="stable"), range(len(rows))
+    ax.hlines(places, rows["ci_low"], rows["ci_high"], color=GOOD, alpha=0.45, lw=2)
+    ax.plot(rows["mean"], places, "o", color=GOOD, clip_on=False)
+    rows_axis(ax, list(map("{}, n = {}".format, rows["label"], rows["tasks"])))
+    ax.set_xlim(-3, 103)
+    ax.grid(axis="x", color=FAINT)
 
 
 def radar(results: Results, *, ax: Axes | None = None) -> Axes:
@@ -62,6 +85,7 @@ def radar(results: Results, *, ax: Axes | None = None) -> Axes:
         5,
         "Mean score by dimension",
         alt,
+        table=table[["agent", "mode", "dimension", "mean", "tasks"]],
         projection="polar",
         theta_direction=-1,
         theta_offset=np.pi / 2,
@@ -128,7 +152,9 @@ def differences(
     labels = [f"{r['pair']}\n" * several + f"{plain(r[group])} (n = {r['tasks']})" for r in rows]
     changes = (f"{row['difference']:+.0f}" if row["tasks"] else "not measured" for row in rows)
     alt = "; ".join(map("{}: {}".format, labels, changes)).replace("\n", ", ")
-    ax = canvas(ax, 1.8 + (0.45 if several else 0.32) * len(rows), "Paired differences", alt)
+    shown = table.drop(columns=["improved", "regressed"], errors="ignore")
+    height = 1.8 + (0.45 if several else 0.32) * len(rows)
+    ax = canvas(ax, height, "Paired differences", alt, table=shown)
     for y, row in enumerate(rows):
         # A fixed set has no p-value, and any change in it is real.
         is_real = row["significant"] or (np.isnan(row["p_value"]) and row["difference"] != 0)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import colorsys
 import io
 import threading
 import zlib
@@ -14,24 +15,30 @@ import pandas as pd
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
 from agentlab.analysis import Results
 from agentlab.analysis.formatting import cut, short_names
 from agentlab.core.errors import InputError, choose
 from agentlab.core.files import write_atomic
+from agentlab.plots.data import with_table
+from agentlab.plots.lettering import columns_of, with_fonts
 
 # Okabe and Ito's colours, then Paul Tol's. Each has a marker, so colour is never the only cue.
 COLOURS = (
     *("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"),
     *("#332288", "#882255", "#999933", "#000000", "#44AA99", "#777777"),
 )
-_CLEAREST = 6
+_CLEAREST, _SLOTS = 6, 96
+# With more series than this, nobody can match colours to a legend. Plots then name or number them.
+MOST_IN_COLOUR = 8
 MARKERS = "osD^vPX<>*hp"
 GOOD, BAD, INK, FAINT = "#0072B2", "#D55E00", "#222222", "#dddddd"
 _MODE_STYLES = (("full", "-"), ("none", "--"), ("left", ":"), ("bottom", "-."))
-_LONGEST_LABEL = 36
+_LONGEST_LABEL, _MOST_BESIDE = 36, 12
 _slots = {"oracle": 0, "noop": len(COLOURS) - 1}
 
 
@@ -67,7 +74,7 @@ def series_of(table: pd.DataFrame, results: Results) -> list[Series]:
         name = plain(short[agent], len(short[agent]))
         name += f" ({plain(', '.join(notes))})" if notes else ""
         fill, line = _MODE_STYLES[modes.index(mode) % len(_MODE_STYLES)]
-        colour, marker = COLOURS[slots[agent]], MARKERS[slots[agent]]
+        colour, marker = _colour(slots[agent]), MARKERS[slots[agent] % len(MARKERS)]
         look = {"color": colour, "marker": marker, "fillstyle": fill, "linestyle": line}
         found.append(Series(name, rows, colour, look | {"label": name, "markersize": 6}))
     return found
@@ -79,7 +86,9 @@ def _slots_for(agents: Iterable[str]) -> dict[str, int]:
     for agent in sorted(agents, key=lambda name: name not in _slots):
         if agent not in _slots or _slots[agent] in chosen.values():
             taken, ever = list(chosen.values()), list(_slots.values())
-            _slots[agent] = min(_preferred(agent), key=lambda s: (taken.count(s), ever.count(s)))
+            _slots[agent] = min(
+                _preferred(agent), key=lambda s: (taken.count(s), s >= len(COLOURS), ever.count(s))
+            )
         chosen[agent] = _slots[agent]
     return chosen
 
@@ -87,7 +96,14 @@ def _slots_for(agents: Iterable[str]) -> dict[str, int]:
 def _preferred(agent: str) -> list[int]:
     """Order the colours by the name alone, so that separate pages agree unless two names clash."""
     first = zlib.crc32(ascii(agent).encode()) % _CLEAREST
-    return [*range(first, _CLEAREST), *range(first), *range(_CLEAREST, len(COLOURS))]
+    return [*range(first, _CLEAREST), *range(first), *range(_CLEAREST, _SLOTS)]
+
+
+def _colour(slot: int) -> str:
+    """Past the chosen colours, go round the hues by the golden angle, so that none comes again."""
+    if slot < len(COLOURS):
+        return COLOURS[slot]
+    return to_hex(colorsys.hls_to_rgb(0.382 * slot % 1, (0.32, 0.46, 0.6)[slot % 3], 0.6))
 
 
 def plain(text: object, most: int = _LONGEST_LABEL) -> str:
@@ -98,9 +114,20 @@ def plain(text: object, most: int = _LONGEST_LABEL) -> str:
 
 
 def canvas(
-    ax: Axes | None, height: float, title: str, alt: str, *, width: float = 8.5, **options: Any
+    ax: Axes | None,
+    height: float,
+    title: str,
+    alt: str,
+    *,
+    width: float = 8.5,
+    table: pd.DataFrame | None = None,
+    **options: Any,
 ) -> Axes:
-    """Give the Axes to draw on, with a title, alt text and the common look."""
+    """Give the Axes to draw on, with a title, alt text and the common look.
+
+    Args:
+        table: The figures that a page offers beside the plot. The default is read off its marks.
+    """
     if ax is None:
         import matplotlib.pyplot as plt
 
@@ -112,13 +139,14 @@ def canvas(
     ax.set_axisbelow(True)
     for side, spine in ax.spines.items():
         spine.set(visible=side not in ("top", "right"), color="#999999")
-    return ax
+    return ax if table is None else with_table(ax, table)
 
 
 def save(ax: Axes, path: str | Path) -> Path:
     """Write a plot as .svg, .pdf or .png, and give the file's path."""
     path, drawn = Path(path).expanduser(), io.BytesIO()
     kind = choose("file type", path.suffix, (".svg", ".pdf", ".png"), path)
+    with_fonts(ax)
     # Publishers refuse matplotlib's default fonts, which are of Type 3.
     with rc_context({"pdf.fonttype": 42}):
         ax.figure.figure.savefig(drawn, format=kind[1:], dpi=200)
@@ -150,14 +178,44 @@ def rows_axis(ax: Axes, names: Sequence[str]) -> None:
     ax.set_yticks(range(len(names)), names)
     ax.set_ylim(len(names) - 0.5, -0.5)
     ax.tick_params(axis="y", length=0)
+    if not "".join(names).isascii():
+        with_fonts(ax)
 
 
 def legend(ax: Axes, handles: Sequence[Any] | None = None) -> None:
-    """Put the legend beside the plot, where it covers nothing."""
+    """Put the legend beside the plot, where it covers nothing, or a long one below it."""
+    keys = list(ax.get_legend_handles_labels()[0] if handles is None else handles)
+    if len(keys) > _MOST_BESIDE and ax.name != "polar" and _is_alone(ax):
+        longest = max(columns_of(str(key.get_label())) for key in keys)
+        columns = max(1, int(ax.figure.figure.get_figwidth() / (0.07 * longest + 0.5)))
+        below = legend_below(ax, keys, columns, fontsize=9).get_window_extent().height
+        ax.figure.figure.set_figheight(ax.figure.figure.get_figheight() + below / ax.figure.dpi)
+        return
     left = 1.25 if ax.name == "polar" else 1.01
-    ax.legend(
-        handles=handles, loc="upper left", bbox_to_anchor=(left, 1), frameon=False, fontsize=9
-    )
+    ax.legend(handles=keys, loc="upper left", bbox_to_anchor=(left, 1), frameon=False, fontsize=9)
+    if not all(str(key.get_label()).isascii() for key in keys):
+        with_fonts(ax)
+
+
+def legend_below(ax: Axes, keys: Sequence[Any], columns: int, **look: Any) -> Legend:
+    """Put a legend under the plot. In a figure of its own, it has the whole width."""
+    look |= {"handles": keys, "ncols": columns, "frameon": False}
+    look |= {"handlelength": 1, "columnspacing": 1}
+    if _is_alone(ax):
+        made = ax.figure.legend(loc="outside lower center", **look)
+    else:
+        made = ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.25), **look)
+    with_fonts(ax)
+    return made
+
+
+def legend_height(entries: int, lines: int = 1) -> float:
+    """Give the inches that `legend` needs beside a plot."""
+    return 1 + (0.06 + 0.16 * lines) * entries * (entries <= _MOST_BESIDE)
+
+
+def _is_alone(ax: Axes) -> bool:
+    return len(ax.figure.axes) == 1 and ax.figure.get_constrained_layout()
 
 
 def of_suite(results: Results, column: str, plot: str) -> Results:

@@ -2,21 +2,49 @@
 
 from __future__ import annotations
 
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from agentlab.analysis import Results, pass_at_k
 from agentlab.analysis.scopes import SCOPES
 from agentlab.analysis.summary import agent_columns
-from agentlab.plots.style import FAINT, Series, canvas, legend, series_of, spending_axis
+from agentlab.plots import marks
+from agentlab.plots.style import (
+    FAINT,
+    INK,
+    MOST_IN_COLOUR,
+    Series,
+    canvas,
+    legend,
+    legend_height,
+    series_of,
+    spending_axis,
+)
+
+_MOST_K = 10
 
 
 def pass_k(results: Results, *, ax: Axes | None = None) -> Axes:
     """Draw pass^k: the chance that all of k trials of a task pass."""
-    series = series_of(pass_at_k(results), results)
+    table = pass_at_k(results)
+    ends = {"mean": "pass_hat_k", "ci_low": "pass_hat_k_low", "ci_high": "pass_hat_k_high"}
+    named = {name: table[column] for name, column in ends.items()}
+    series = series_of(table.assign(row=table["k"], **named), results)
     last = [(one, one.rows.iloc[-1]) for one in series]
     alt = "; ".join(f"{one.label}: {r['pass_hat_k']:.0f}% at k = {r['k']}" for one, r in last)
-    ax = canvas(ax, _height(series), "Reliability over repeats", alt)
+    shown = (
+        table[["agent", "mode", "k", "tasks"]].assign(**named).rename(columns={"mean": "pass^k"})
+    )
+    is_crowded = len(series) > MOST_IN_COLOUR
+    height = 1.4 + 0.36 * len(series) if is_crowded else _height(series)
+    ax = canvas(ax, height, "Reliability over repeats", alt, table=shown)
+    if is_crowded:
+        ks = sorted(set(table["k"]))
+        marks.estimates(ax, series, {k: f"k = {k}" for k in [*ks[: _MOST_K - 1], ks[-1]]})
+        tasks = "-".join(map(str, sorted({table["tasks"].min(), table["tasks"].max()})))
+        ax.set_xlabel(f"pass^k: all k trials pass (% of n = {tasks} tasks, 95% interval)")
+        return ax
     for index, (one, end) in enumerate(last):
         rows = one.rows
         k = rows["k"] + 0.3 * ((index + 0.5) / len(series) - 0.5)
@@ -47,7 +75,7 @@ def duration(results: Results, *, scope: str = "population", ax: Axes | None = N
 
 def _height(series: list[Series]) -> float:
     """Give room for the legend."""
-    return max(4, 1 + 0.22 * len(series))
+    return max(4, legend_height(len(series)))
 
 
 def _score_against(
@@ -59,16 +87,23 @@ def _score_against(
     points = [(one, one.rows.iloc[0]) for one in series]
     placed = [(one, row) for one, row in points if row[["spent", "mean"]].notna().all()]
     alt = "; ".join(f"{one.label}: {r['mean']:.0f} at {r['spent']:.3g}" for one, r in placed)
-    ax = canvas(ax, _height(series), f"Score against {noun}", alt or f"No agent's {noun} is known.")
-    for one, row in points:
+    table = summary.merge(spent, on=groups).rename(columns={"spent": column})
+    table = table[[*groups, "mean", "ci_low", "ci_high", "tasks", column]]
+    alt = alt or f"No agent's {noun} is known."
+    ax = canvas(ax, _height(series), f"Score against {noun}", alt, table=table)
+    is_crowded, numbered = len(series) > MOST_IN_COLOUR, []
+    for number, (one, row) in enumerate(points, 1):
         known = row[["spent", "mean"]].notna().all()
         note = f"n = {row['tasks']}" if known else "not measured"
-        ax.vlines(row["spent"], row["ci_low"], row["ci_high"], color=one.colour, alpha=0.45, lw=2)
+        look = {"alpha": 0.3, "lw": 1} if is_crowded else {"alpha": 0.45, "lw": 2}
+        ax.vlines(row["spent"], row["ci_low"], row["ci_high"], color=one.colour, **look)  # type: ignore[arg-type]
+        if known and is_crowded:
+            numbered.append([row["spent"], row["mean"], number, INK, True])
         one.plot(
             ax,
             row["spent"],
             row["mean"],
-            label=f"{one.label}, {note}",
+            label=f"{number}. " * is_crowded + f"{one.label}, {note}",
             alpha=1 if known else 0.25,
             clip_on=False,
         )
@@ -79,5 +114,9 @@ def _score_against(
     doubt = f"95% interval on {SCOPES[summary.attrs['scope']]}"
     ax.set(ylim=(-4, 104), xlabel=label, ylabel=f"Mean score over n tasks\n{doubt}")
     ax.grid(color=FAINT)
+    if numbered:
+        marks.number_points(
+            ax, pd.DataFrame(numbered, columns=["x", "y", "number", "colour", "high"])
+        )
     legend(ax)
     return ax

@@ -54,11 +54,13 @@ class Batch:
     description: str
     folder: Path
     entries: tuple[Entry, ...]
+    redact: bool = False
 
 
 class _File(Settings):
     title: str = "Reports"
     description: str = ""
+    redact: bool = False
     reports: Annotated[list[Any], Field(min_length=1)]
 
 
@@ -82,7 +84,7 @@ def read_batch(path: Path) -> Batch:
             names = (entry.name + f"-{n}" * (n > 1) for n in itertools.count(1))
             name = next(name for name in names if name not in entries and name != "index")
             entries[name] = replace(entry, name=name)
-    return Batch(file.title, file.description, folder, tuple(entries.values()))
+    return Batch(file.title, file.description, folder, tuple(entries.values()), file.redact)
 
 
 def in_words(value: object) -> str:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import base64
-import io
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,19 +12,35 @@ from agentlab.report.markup import Html, join, note, scoped, style, tag
 
 # Set in the kernels that make reports, where nobody can use a widget.
 BATCH_VARIABLE = "AGENTLAB_BATCH"
-_WIDTH_INCHES, _DPI, _PIXELS_PER_INCH = 8.5, 150, 100
+_PNG_PIXELS = 850
 
 
 @dataclass(frozen=True)
 class Picture:
-    """A plot as a PNG in base 64, with its alt text."""
+    """A plot, with its alt text.
+
+    Attributes:
+        png: In base 64, for a notebook that can't show markup. A report's kernel makes none.
+        markup: Its drawings for a desk and for a phone, with its table and its data.
+        cover: The phone's drawing alone, as SVG in base 64.
+    """
 
     png: str
     alt: str
+    markup: Html | None = None
+    cover: str = ""
+
+    def html(self) -> Html:
+        """Give it as markup."""
+        return self.markup or image(self.png, self.alt)
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-        data = {"image/png": self.png, "text/plain": self.alt}
-        return data, {"image/png": {"alt": self.alt, "width": _WIDTH_INCHES * _PIXELS_PER_INCH}}
+        data = {"text/html": styled(self.html()), "text/plain": self.alt}
+        if self.png:
+            return data | {"image/png": self.png}, {
+                "image/png": {"alt": self.alt, "width": _PNG_PIXELS}
+            }
+        return data, {"agentlab": {"cover": [self.cover, self.alt]}}
 
 
 class Section:
@@ -33,15 +48,22 @@ class Section:
 
     Attributes:
         lead: Plain sentences that stand for the page in a site's index.
+        terms: Words and their meanings, which a page gives where each first appears.
     """
 
-    def __init__(self, *parts: Html | Picture | Section | None, lead: str = "") -> None:
+    def __init__(
+        self,
+        *parts: Html | Picture | Section | None,
+        lead: str = "",
+        terms: Mapping[str, str] | None = None,
+    ) -> None:
         self.parts: list[Html | Picture] = []
-        self.lead = lead
+        self.lead, self.terms = lead, dict(terms or {})
         for part in parts:
             if isinstance(part, Section):
                 self.parts += part.parts
                 self.lead = self.lead or part.lead
+                self.terms |= part.terms
             elif part:
                 self.parts.append(part)
 
@@ -50,7 +72,7 @@ class Section:
 
     def html(self) -> Html:
         """Give the whole section as markup."""
-        return join(image(p.png, p.alt) if isinstance(p, Picture) else p for p in self.parts)
+        return join(p.html() if isinstance(p, Picture) else p for p in self.parts)
 
     def under(self, title: str) -> Section:
         """Put a heading above the section, and its own headings a level down."""
@@ -67,7 +89,7 @@ class Section:
             if isinstance(part, Picture):
                 display(part)
             else:
-                metadata = {"agentlab": {"lead": self.lead}}
+                metadata = {"agentlab": {"lead": self.lead, "terms": self.terms}}
                 display({"text/html": styled(part)}, raw=True, metadata=metadata)
 
 
@@ -79,23 +101,22 @@ def titled(title: str, explanation: str, *parts: Html | Picture | Section | None
 
 
 def figure(plot: Callable[..., Any], *data: Any, **options: Any) -> Picture | None:
-    """Call one of `al.plots`, and keep the picture. Give None if it has nothing to show."""
-    import matplotlib.pyplot as plt
-    from PIL import Image
+    """Call a function that gives matplotlib's Axes, and keep the plot with its table and data.
 
-    drawn = io.BytesIO()
+    Give None if it raises InputError, as one of `al.plots` does when it has nothing to show.
+    """
+    import matplotlib.pyplot as plt
+
+    from agentlab.report.pictures import drawings
+
     try:
         ax = plot(*data, **options)
     except InputError:
         return None
     # Left open, the figure would be shown a second time at the end of the cell.
     plt.close(ax.figure)
-    ax.figure.savefig(drawn, dpi=_DPI, facecolor="white", pil_kwargs={"compress_level": 0})
-    # A palette makes the file a third of the size.
-    colours, packed = Image.open(drawn).convert("RGB"), io.BytesIO()
-    few = colours.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
-    few.save(packed, "png")
-    return Picture(base64.b64encode(packed.getvalue()).decode(), ax.get_label())
+    markup, cover, png = drawings(ax, with_png=not os.environ.get(BATCH_VARIABLE))
+    return Picture(png, ax.get_label(), markup, cover)
 
 
 def image(encoded: str, alt: str, media: str = "image/png") -> Html:

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
+import tempfile
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from agentlab.analysis import load
+from agentlab.analysis.redaction import REDACT_VARIABLE
+from agentlab.core.arguments import switch
 from agentlab.core.errors import Cancelled, InputError, choose
-from agentlab.core.files import write_atomic
 from agentlab.core.paths import bundled
 from agentlab.report import kernel
-from agentlab.report.page import document, read_page
+from agentlab.report.annex import check_annex, write_page
+from agentlab.report.page import read_page
 from agentlab.report.parameters import checked, declared
+from agentlab.report.shelf import SHELF_VARIABLE
 from agentlab.runner.pool import interrupts_set
 
 
@@ -26,12 +31,16 @@ def write_report(
     scorer: str | Sequence[str] | None = None,
     metric: str | None = None,
     max_score: float | None = None,
+    redact: bool = False,
 ) -> Path:
-    """Write the report of run folders and imported JSON as one HTML file, and give its path.
+    """Write the report of run folders and imported JSON as an HTML page, and give its path.
+
+    A large one keeps its traces in a folder beside it, NAME-files.
 
     Args:
         notebook: A shipped notebook's name, or a file. It gets the parameter `runs`.
         scorer: As in `load`, like `metric` and `max_score`. The notebook gets each that is given.
+        redact: Leave out transcripts, files, and the names and messages of checks.
     """
     sources = [str(run) for run in ([runs] if isinstance(runs, str | Path) else runs)]
     load(*sources, scorer=scorer, metric=metric, max_score=max_score)
@@ -41,15 +50,24 @@ def write_report(
     page, source = Path(os.path.abspath(Path(out).expanduser())), find_notebook(notebook, Path())
     if page.suffix.lower() not in (".html", ".htm") or page.is_dir():
         raise InputError(f"A report is one .html file, so it can't be written to {out}.")
+    check_annex(page)
+    redact = switch("redact", redact)
     cells, cancel = kernel.read_notebook(source), threading.Event()
     values = checked(given, declared(cells, source), source)
     try:
-        with interrupts_set(cancel):
-            made = read_page(kernel.execute(cells, values, Path.cwd(), cancel), source, title)
+        with interrupts_set(cancel), shelved(redact) as (shelf, variables):
+            executed = kernel.execute(cells, values, Path.cwd(), cancel, variables)
+            write_page(page, read_page(executed, source, title, redact=redact), shelf)
     except Cancelled:
         raise KeyboardInterrupt from None
-    write_atomic(page, document(made.title, made.body))
     return page
+
+
+@contextlib.contextmanager
+def shelved(redact: bool) -> Iterator[tuple[Path, dict[str, str]]]:
+    """Give a folder for one page's traces, and the variables that tell its kernel what to do."""
+    with tempfile.TemporaryDirectory(prefix="agentlab-traces-") as folder:
+        yield Path(folder), {SHELF_VARIABLE: folder} | ({REDACT_VARIABLE: "1"} if redact else {})
 
 
 def find_notebook(name: str | Path, folder: Path, where: object = None) -> Path:

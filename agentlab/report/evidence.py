@@ -15,7 +15,7 @@ from agentlab.report.timeline import timeline
 from agentlab.report.view import View, stored_view
 from agentlab.runner.log import Row
 
-_MOST_OPEN_CHECKS, _LONGEST_FACT = 6, 1000
+_MOST_OPEN_CHECKS, _LONGEST_FACT = 2, 1000
 
 
 def verdict(record: Row) -> Html:
@@ -62,7 +62,9 @@ def _checks(record: Row, labels: Mapping[str, str]) -> Html:
     shown = [
         pre(record["error"]) if record["error"] else None,
         bullets(first, "checks") if first else None,
-        details(f"{len(rest):,} more failed", bullets(rest, "checks")) if rest else None,
+        details(f"Other checks that failed: {len(rest):,}", bullets(rest, "checks"))
+        if rest
+        else None,
         facts(known) if any(value not in (None, "") for _, value in known) else None,
         details(f"Checks passed: {len(passed)}", bullets(passed, "checks")) if passed else None,
     ]

@@ -48,14 +48,20 @@ class NotebookFailed(AgentlabError):
 
 
 class _CallersSpec(KernelSpecManager):
-    """Answers every kernel name with this interpreter."""
+    """Answers every kernel name with this interpreter, and gives it some `variables`."""
+
+    def __init__(self, variables: Mapping[str, str]) -> None:
+        super().__init__()
+        self._variables = variables
 
     def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
         argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
         # A kernel is interrupted as it is shut down, and would now and then log that as an error.
         argv.append("--IPKernelApp.log_level=CRITICAL")
         env = {BATCH_VARIABLE: "1", "MPLBACKEND": "module://matplotlib_inline.backend_inline"}
-        return KernelSpec(argv=argv, env=env, language="python", display_name="agentlab")
+        return KernelSpec(
+            argv=argv, env=env | dict(self._variables), language="python", display_name="agentlab"
+        )
 
 
 def read_notebook(path: Path) -> Any:
@@ -74,7 +80,13 @@ def read_notebook(path: Path) -> Any:
     return notebook
 
 
-def execute(notebook: Any, values: Mapping[str, Any], cwd: Path, cancel: threading.Event) -> Any:
+def execute(
+    notebook: Any,
+    values: Mapping[str, Any],
+    cwd: Path,
+    cancel: threading.Event,
+    variables: Mapping[str, str] | None = None,
+) -> Any:
     """Give a copy of a notebook with its outputs. Setting `cancel` interrupts the kernel."""
     language = {"kernel_name": "python3", "language": "python"}
     notebook = load_notebook_node(notebook)
@@ -87,7 +99,8 @@ def execute(notebook: Any, values: Mapping[str, Any], cwd: Path, cancel: threadi
         def __init__(self, **options: Any) -> None:
             # Sockets in a private folder: no port is opened, and parallel kernels can't collide.
             private = {"transport": "ipc", "ip": f"{sockets}/kernel"}
-            super().__init__(kernel_spec_manager=_CallersSpec(), **private, **options)
+            spec = _CallersSpec(variables or {})
+            super().__init__(kernel_spec_manager=spec, **private, **options)
             threading.Thread(target=_pass_on, args=(cancel, done, self), daemon=True).start()
 
     def stop_if_cancelled(**_: Any) -> None:

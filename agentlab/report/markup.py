@@ -17,6 +17,7 @@ _TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _FIGURE = re.compile(r"[-+<≥]?\s?[\d.,]+%?( (of|to) [-+]?[\d.,]+%?)?( \(.*\))?|\d+/\d+")
 _INSTALLED = str(PACKAGE.parent)
+_TALL = 20
 NOT_MEASURED = "not measured"
 Html = markupsafe.Markup
 
@@ -46,7 +47,7 @@ def tag(name: str, *children: object, **attributes: object) -> Html:
     """
     named = {"class" if k == "kind" else k.replace("_", "-"): v for k, v in attributes.items()}
     written = "".join(f' {k}="{escape(str(v))}"' for k, v in named.items() if v is not None)
-    end = "" if name in ("img", "br") else f"{join(children)}</{name}>"
+    end = "" if name in ("img", "br", "source") else f"{join(children)}</{name}>"
     return Html(f"<{name}{written}>{end}")
 
 
@@ -82,8 +83,10 @@ def pre(text: str, most: int = 6000, kind: str | None = None) -> Html:
     return tag("pre", text.strip("\n"), kind=kind)
 
 
-def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Html:
-    """Make a table that scrolls sideways on a phone. Columns of figures align to the right."""
+def table(
+    headings: Sequence[str], rows: Iterable[Sequence[object]], kind: str | None = None
+) -> Html:
+    """Make a table that scrolls under its headings and first column. Figures align to the right."""
     cells = [["" if cell is None else cell for cell in row] for row in rows]
     columns = [[str(row[index]) for row in cells] for index in range(len(headings))]
     kinds = ["figure" if _holds_figures(column) else None for column in columns]
@@ -94,7 +97,8 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Html:
 
     head = tag("thead", line("th", headings, scope="col"))
     body = tag("tbody", *(line("td", row) for row in cells))
-    return tag("div", tag("table", head, body), kind="scroll")
+    frame = "scroll tall" if len(cells) > _TALL else "scroll"
+    return tag("div", tag("table", head, body, kind=kind), kind=frame)
 
 
 def facts(pairs: Iterable[tuple[str, object]]) -> Html:

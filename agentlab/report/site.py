@@ -6,7 +6,7 @@ import json
 import os
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,9 @@ from agentlab.core.arguments import switch
 from agentlab.core.errors import InputError
 from agentlab.core.files import read_json, write_atomic
 from agentlab.report import kernel
+from agentlab.report.annex import annex_of, check_annex, is_annex, write_page
 from agentlab.report.batch import Batch, Entry, in_words, read_batch
+from agentlab.report.build import shelved
 from agentlab.report.freshness import fingerprint
 from agentlab.report.markup import Html, badge, join, note, pre, tag, without_local_paths
 from agentlab.report.page import Page, document, read_page
@@ -23,6 +25,7 @@ from agentlab.runner.pool import run_all, worker_count
 INDEX = "index.html"
 # What each page was made from, and what the index shows of it.
 RECORD = ".agentlab-site.json"
+_WITHHELD = "The reason may quote a transcript or a check, so it is left out."
 Card = dict[str, Any]
 
 
@@ -46,16 +49,19 @@ def write_site(
     *,
     workers: int | None = None,
     force: bool = False,
+    redact: bool = False,
     on_page: Callable[[str, str], None] | None = None,
 ) -> Site:
     """Make the pages of a batch file that are out of date, and an index. A failure stops no other.
 
     Args:
         force: Make every page again.
+        redact: As in `write_report`, for every page. The batch file may ask for it too.
         on_page: Gets each page's name and outcome.
     """
     force = switch("force", force)
     plan = batch if isinstance(batch, Batch) else read_batch(Path(batch).expanduser())
+    plan = replace(plan, redact=switch("redact", redact) or plan.redact)
     folder, slots = Path(os.path.abspath(Path(out).expanduser())), worker_count(workers)
     cards, cancel = _claim(folder, plan), threading.Event()
     site = Site(folder / INDEX, {}, {})
@@ -63,18 +69,22 @@ def write_site(
     def make(entry: Entry) -> tuple[str, Card, str]:
         digest, card = fingerprint(entry, plan.folder), cards.get(entry.name, {})
         file = folder / f"{entry.name}.html"
-        if not force and card.get("digest") == digest and file.is_file():
+        is_current = (card.get("digest"), card.get("redacted", False)) == (digest, plan.redact)
+        if not force and is_current and _is_whole(file, card):
             return entry.name, card, "up to date"
-        page, error = _run(entry, plan.folder, cancel)
-        write_atomic(file, document(page.title, page.body, [("All reports", INDEX)]))
-        card = {"title": page.title, "lead": page.lead, "cover": page.cover, "error": error}
+        with shelved(plan.redact) as (shelf, variables):
+            page, error = _run(entry, plan, cancel, variables)
+            write_page(file, page, None if error else shelf, [("All reports", INDEX)])
+        if error:
+            site.errors[entry.name] = error
+        card = {"title": page.title, "lead": page.lead, "cover": page.cover}
+        card["error"] = error and (_WITHHELD if plan.redact else error)
+        card |= {"redacted": plan.redact, "has_files": annex_of(file).exists()}
         card["digest"] = None if error else digest
         return entry.name, card, "failed" if error else "built"
 
     def finish(made: tuple[str, Card, str]) -> None:
         name, cards[name], site.outcomes[name] = made
-        if error := cards[name]["error"]:
-            site.errors[name] = error
         if site.outcomes[name] != "up to date":
             write_atomic(folder / RECORD, json.dumps(cards))
         if on_page:
@@ -96,24 +106,52 @@ def _claim(folder: Path, batch: Batch) -> dict[str, Card]:
                 raise InputError(f"{page} is not agentlab's. Choose another folder.")
     elif not isinstance(cards, dict) or not all(isinstance(c, dict) for c in cards.values()):
         raise InputError(f"{folder / RECORD} is damaged. Remove it to make every page again.")
+    for entry in batch.entries:
+        check_annex(folder / f"{entry.name}.html")
+    if batch.redact:
+        cards = _only_redacted(folder, cards or {}, batch)
     # Without this file, GitHub Pages would put the site through Jekyll.
     write_atomic(folder / ".nojekyll", "")
     return cards or {}
 
 
-def _run(entry: Entry, cwd: Path, cancel: threading.Event) -> tuple[Page, str | None]:
+def _only_redacted(folder: Path, cards: dict[str, Card], batch: Batch) -> dict[str, Card]:
+    """Refuse a folder in which a page that this batch does not replace would keep its evidence."""
+    kept = {name: card for name, card in cards.items() if card.get("redacted")}
+    ours = {INDEX, *(f"{name}.html" for name in (*kept, *(e.name for e in batch.entries)))}
+    for page in (page for page in sorted(folder.glob("*.html")) if page.name not in ours):
+        if b"Made with agentlab" in page.read_bytes():
+            raise InputError(
+                f"{page} is not of this batch, and may hold transcripts. Remove it with any "
+                f"{annex_of(page).name}, or choose another folder."
+            )
+    for files in sorted(folder.glob("*-files")):
+        if is_annex(files) and f"{files.name.removesuffix('-files')}.html" not in ours:
+            raise InputError(f"{files} may hold transcripts. Remove it, or choose another folder.")
+    return kept
+
+
+def _is_whole(file: Path, card: Card) -> bool:
+    return file.is_file() and (not card.get("has_files") or annex_of(file).is_dir())
+
+
+def _run(
+    entry: Entry, batch: Batch, cancel: threading.Event, variables: dict[str, str]
+) -> tuple[Page, str | None]:
     """Give an entry's page. For a failure, give one that says why, and the reason."""
     varied = "; ".join(f"{name}: {in_words(value)}" for name, value in entry.varied.items())
     notebook = kernel.read_notebook(entry.notebook)
     title = entry.title or read_page(notebook, entry.notebook).title
     title += f" ({varied})" if varied else ""
     try:
-        executed = kernel.execute(notebook, entry.values, cwd, cancel)
+        executed = kernel.execute(notebook, entry.values, batch.folder, cancel, variables)
     except kernel.NotebookFailed as failure:
         verdict = tag("p", badge("failed", "bad"), " No report was made.")
-        body = join([tag("h1", title), verdict, pre(failure.traceback or str(failure))])
-        return Page(title, body, "", None), without_local_paths(str(failure))
-    return read_page(executed, entry.notebook, title), None
+        why = note(_WITHHELD) if batch.redact else pre(failure.traceback or str(failure))
+        return Page(title, join([tag("h1", title), verdict, why])), without_local_paths(
+            str(failure)
+        )
+    return read_page(executed, entry.notebook, title, redact=batch.redact), None
 
 
 def _index(batch: Batch, cards: dict[str, Card]) -> Html:
@@ -132,8 +170,8 @@ def _card(name: str, card: Card | None) -> Html:
     # A page of several suites has a line for each, and no one plot stands for it.
     lines = card["lead"].splitlines()
     if card["cover"] and len(lines) < 2:
-        encoded, alt = card["cover"]
-        picture = tag("img", alt=alt, src=f"data:image/png;base64,{encoded}")
+        encoded, alt, media, *_ = *card["cover"], "image/png"
+        picture = tag("img", alt=alt, src=f"data:{media};base64,{encoded}")
         parts.append(tag("a", picture, href=link, kind="cover"))
     parts += (tag("p", line) for line in lines)
     return tag("article", *parts, kind="card wide" if len(lines) > 1 else "card")

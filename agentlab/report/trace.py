@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from agentlab.analysis import Results
 from agentlab.analysis.causes import CAUSES, FLAGS, UNKNOWN, WRONG
 from agentlab.report import evidence
-from agentlab.report.formatting import count, dollars, seconds
+from agentlab.report.formatting import count, dollars, number, seconds
 from agentlab.report.markup import Html, badge, details, note, tag, without_local_paths
 from agentlab.report.view import View
 from agentlab.runner.log import Row
@@ -57,7 +57,10 @@ def reason(results: Results, record: Row, view: View) -> str:
 
 
 def _figures(record: Row) -> Iterator[str]:
-    yield f"mode {record['mode']}"
+    if record["score"] is not None:
+        yield f"score {number(record['score'])}"
+    if record["mode"] != "default":
+        yield f"mode {record['mode']}"
     yield f"trial {record['trial']}"
     if record.get("stress"):
         yield f"under {record['stress']}"

@@ -1,6 +1,7 @@
 """What every command shares: its options, and text that is safe to print."""
 
 from collections.abc import Sequence
+from unicodedata import east_asian_width
 
 import click
 
@@ -20,6 +21,15 @@ def printable(text: object) -> str:
 def table(heads: Sequence[str], lines: Sequence[Sequence[object]]) -> str:
     """Line up rows under their headings. With no rows there is no table."""
     cells = [[" ".join(printable(cell).split()) for cell in line] for line in (heads, *lines)]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    rows = ("  ".join(map(str.ljust, line, widths)).rstrip() for line in cells)
+    widths = [max(map(width_of, column)) for column in zip(*cells, strict=True)]
+    rows = ("  ".join(map(_padded, line, widths)).rstrip() for line in cells)
     return "\n".join(rows) if lines else ""
+
+
+def width_of(text: str) -> int:
+    """Count the columns that a line takes, of which a letter such as a Chinese one takes two."""
+    return len(text) + (0 if text.isascii() else sum(east_asian_width(c) in "WF" for c in text))
+
+
+def _padded(text: str, width: int) -> str:
+    return text + " " * (width - width_of(text))

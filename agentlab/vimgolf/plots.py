@@ -5,7 +5,17 @@ from __future__ import annotations
 from matplotlib.axes import Axes
 
 from agentlab.analysis import Results, interval
-from agentlab.plots.style import FAINT, canvas, legend, log_ticks, of_suite, series_of
+from agentlab.plots.style import (
+    FAINT,
+    canvas,
+    legend,
+    legend_height,
+    log_ticks,
+    of_suite,
+    series_of,
+)
+
+_SHOWN = ["agent", "mode", "task_id", "trial", "par", "keystrokes"]
 
 
 def keystrokes(results: Results, *, ax: Axes | None = None) -> Axes:
@@ -18,7 +28,9 @@ def keystrokes(results: Results, *, ax: Axes | None = None) -> Axes:
         rate = f"solved {solved} of {scored} (95%: {low:.0f}-{high:.0f}%)" if scored else "not run"
         labels.append(f"{one.label}\n{rate}")
     alt = "; ".join(labels).replace("\n", " ")
-    ax = canvas(ax, max(4.5, 1 + 0.38 * len(series)), "Keystrokes against par", alt)
+    table = trials[trials["passed"].fillna(False)].filter(_SHOWN)
+    height = max(4.5, legend_height(len(series) + 1, lines=2))
+    ax = canvas(ax, height, "Keystrokes against par", alt, table=table)
     ends = [0.8 * max(1, trials["par"].min()), 1.25 * trials["par"].max()]
     ax.plot(ends, ends, color="#999999", lw=1, label="par", zorder=1)
     for one, label in zip(series, labels, strict=True):

@@ -26,6 +26,8 @@ _KEY_STYLE = (
     "display:inline-block;margin:0 3px 4px 0;padding:1px 6px;border:1px solid #8a929c;"
     "border-radius:4px;font:13px/1.5 monospace"
 )
+# JupyterLab takes them to move between cells, unless the element with the focus says this.
+_KEEP_THE_ARROW_KEYS = 'data-lm-suppress-shortcuts="true"'
 _CURRENT = "background:#ffc857;color:#1d2127"
 
 
@@ -85,9 +87,10 @@ class Replay:
         name = f"replay-{secrets.token_hex(4)}"
         last = len(self.frames) - 1
         buttons = "".join(
-            f'<input type="radio" name="{name}" id="{name}-{index}"{" checked" * (index == shown)}>'
+            f'<input type="radio" name="{name}" id="{name}-{index}"{" checked" * (index == shown)}'
+            f" {_KEEP_THE_ARROW_KEYS}>"
             f'<label for="{name}-{index}">{self._key(index)}</label>'
-            f'<div{" data-alternative" * (index != last)}>'
+            f"<div{' data-alternative' * (index != last)}>"
             f"<pre>{_shorten(frame.screen, self._height).lines()}</pre>{self._caption(index)}</div>"
             for shown in [last if at_end else 0]
             for index, frame in enumerate(self.frames)
@@ -101,9 +104,10 @@ class Replay:
             f"#{name}>input:checked+label{{{_CURRENT}}}"
             f"#{name}>input:checked+label+div{{display:block}}"
         )
-        heading = self._heading("<span data-alternative>Click a key, then use the arrow keys.</span>")
-        # Without this attribute, JupyterLab takes the arrow keys to move between cells.
-        keys = f'<div id="{name}" data-lm-suppress-shortcuts="true">{buttons}</div>'
+        heading = self._heading(
+            "<span data-alternative>Click a key, then use the arrow keys.</span>"
+        )
+        keys = f'<div id="{name}">{buttons}</div>'
         return f"<div><style>{style}</style>{heading}{keys}</div>"
 
     _repr_html_ = html

@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
+import math
+from collections import defaultdict
 from collections.abc import Iterator
 
 from agentlab.analysis import Results
-from agentlab.core.errors import AgentlabError
 from agentlab.report.blocks import Section, figure, titled
 from agentlab.report.formatting import Names, count, missing, number, some, spread
-from agentlab.report.markup import Html, details, note, table, tag
+from agentlab.report.markup import Html, note, table, tag
 from agentlab.report.sections import ranks, scores
+from agentlab.report.shelf import linked, shelf, shelve, task_anchor, trial_anchor
+from agentlab.runner.log import Row
 from agentlab.vimgolf import plots, tables
-from agentlab.vimgolf.library import Library
-from agentlab.vimgolf.replay import Replay
+from agentlab.vimgolf.stored_replay import replay_of
 
 _MOST_ROWS, _MOST_PAIRS, _LONGEST_REPLAY = 500, 30, 40
+_INVERSE = (
+    "The relative inverse score is the keys needed to type the target, and ten more, divided by "
+    "the keystrokes. A failure gets 0, and higher is better."
+)
 
 
 def keystrokes(results: Results) -> Section:
@@ -47,7 +53,10 @@ def keystrokes(results: Results) -> Section:
         "challenges, par is a model-written solution.",
         figure(plots.keystrokes, results) if results.trials["score"].notna().any() else None,
         table([*headings, "Keystrokes", "Over par", "Relative inverse score"], lines),
-        note(f"Keystrokes are means over the {shared} solved by every agent that solved any."),
+        note(
+            f"Keystrokes are means over the {shared} solved by every agent that solved any. "
+            f"{_INVERSE}"
+        ),
     )
 
 
@@ -71,38 +80,46 @@ def head_to_head(results: Results) -> Section:
 
 def challenges(results: Results) -> Section:
     """Give each challenge's par, and each agent's fewest keystrokes."""
-    names, cells, pars = Names(results), dict[tuple[str, str], list[int]](), {}
-    for record in results.calm.records:
-        pars[record["task_id"]] = record["columns"].get("par")
-        if record["status"] == "scored":
-            solved = cells.setdefault((record["task_id"], names.plain(record)), [])
-            solved += [record["columns"]["keystrokes"]] if record["passed"] else []
+    shelve(results)
+    names, cells, tasks = Names(results), defaultdict(list), dict[str, Row]()
+    for record in (record for record in results.calm.records if record["status"] == "scored"):
+        tasks.setdefault(record["task_id"], record)
+        cells[record["task_id"], names.plain(record)].append(record)
     agents = list(dict.fromkeys(map(names.plain, results.records)))
     lines = [
-        [task, par, *(min(cells.get((task, a), [""]), default="failed") for a in agents)]
-        for task, par in list(pars.items())[:_MOST_ROWS]
+        [
+            linked(task, task_anchor(r)),
+            r["columns"].get("par"),
+            *(_best(cells[task, a]) for a in agents),
+        ]
+        for task, r in list(tasks.items())[: None if shelf() else _MOST_ROWS]
     ]
-    listing = table(["Challenge", "Par", *agents], lines)
-    return titled("Challenges", "", details(f"Table of {count(len(lines), 'challenge')}", listing))
+    said = "Each agent's fewest keystrokes." + " A cell leads to its trial." * bool(shelf())
+    return titled(
+        "Challenges", said, table(["Challenge", "Par", *agents], lines) if lines else None
+    )
+
+
+def _best(own: list[Row]) -> Html | None:
+    if not own:
+        return None
+    best = min(own, key=lambda r: r["columns"]["keystrokes"] if r["passed"] else math.inf)
+    return linked(best["columns"]["keystrokes"] if best["passed"] else "failed", trial_anchor(best))
 
 
 def replay(results: Results) -> Section:
     """Step through one solution: a real agent's if there is one, and near par."""
     solved = [r for r in results.calm.records if r["passed"] and "keys" in r["columns"]]
     short = [r for r in solved if r["columns"]["keystrokes"] <= _LONGEST_REPLAY]
-    if not short:
-        return Section()
     best = min(
-        short,
+        short or solved,
         key=lambda r: (r["baseline"], r["columns"]["over_par"] or 0, -r["columns"]["keystrokes"]),
+        default=None,
     )
-    run = next(run for run in results.runs if run.run_id == best["run_id"])
-    try:
-        challenge = Library(run.plan.suite["options"]["challenges"]).get(best["task_id"])
-        shown = Html(Replay(challenge, best["columns"]["keys"]).html())
-    except AgentlabError as error:
-        shown = note(f"It can't be played here: {error}")
-    return titled("A solution, key by key", "", tag("p", "By ", Names(results).marked(best)), shown)
+    if not (best and (run := results.run_of(best)) and (shown := replay_of(run, best))):
+        return Section()
+    by = tag("p", "By ", Names(results).marked(best))
+    return titled("A solution, key by key", "Every trial's trace has a replay too.", by, shown)
 
 
 SECTIONS = (
@@ -123,11 +140,14 @@ def sentences(results: Results) -> Iterator[str]:
     doubts = {(r["agent"], r["mode"]): missing(r) for r in results.summary().to_dict("records")}
     rows = rows.assign(doubt=[doubts[key] for key in zip(rows["agent"], rows["mode"], strict=True)])
     for _, tied in list(rows.groupby(["success_rate", "tasks", "doubt"], sort=False))[:4]:
-        row = tied.iloc[0]
+        row, own = tied.iloc[0], tied.sort_values("keystrokes").to_dict("records")
+        # Those who solve as many are not tied: the game is about keystrokes.
+        means = some(f"{names.plain(r)} {r['keystrokes']:.1f}" for r in own)
+        apart = f" Their mean keystrokes: {means}." if own[1:] and tied["common"].all() else ""
         yield (
-            f"{some(map(names.plain, tied.to_dict('records')))} solved "
+            f"{some(map(names.plain, own))} solved "
             f"{number(row['success_rate'])}% of {count(row['tasks'], 'challenge')} "
-            f"(95% interval {spread(row['ci_low'], row['ci_high'])}).{row['doubt']}"
+            f"(95% interval {spread(row['ci_low'], row['ci_high'])}).{row['doubt']}{apart}"
         )
     if common := rows[rows["common"] > 0].sort_values("keystrokes").to_dict("records"):
         means = some(f"{names.plain(row)} {row['keystrokes']:.1f}" for row in common)

@@ -10,8 +10,11 @@ from agentlab.analysis import Results
 from agentlab.core.errors import AgentlabError, InputError
 from agentlab.core.suite import BaseSuite
 from agentlab.report.lab_hints import LabField, LabHints, Offer
+from agentlab.report.markup import Html
 from agentlab.report.repeat import Repeat, repeat_run
 from agentlab.report.view import Flags, View
+from agentlab.runner.folder import RunFolder
+from agentlab.runner.log import Row
 from agentlab.runner.plan import Plan
 from agentlab.sandbox import get_sandbox
 from agentlab.terminal import echo, options, table
@@ -19,10 +22,12 @@ from agentlab.vimgolf.challenge import Challenge
 from agentlab.vimgolf.game import verify
 from agentlab.vimgolf.library import Library
 from agentlab.vimgolf.machine import find_vim, vim_version
+from agentlab.vimgolf.stored_replay import replay_of
 from agentlab.vimgolf.tables import common_keystrokes, scoreboard
 from agentlab.vimgolf.vimgolf_suite import MAX_STEPS
 
 _HEADS = ("agent", "mode", "success (95% CI)", "scored", "keystrokes", "over par", "rel. inv.")
+_TERMS = {"par": "The keystrokes of the challenge's stored solution."}
 
 
 class VimGolfHints(LabHints):
@@ -59,7 +64,6 @@ class VimGolfView(View):
     title = "VimGolf"
     sections_from = "agentlab.vimgolf.sections"
     facts: Mapping[str, str] = {
-        **View.facts,
         "keys": "Keys",
         "keystrokes": "Keystrokes",
         "par": "Par",
@@ -106,6 +110,14 @@ class VimGolfView(View):
         if not results.trials["isolated"].all():
             lines.append("Some trials ran with no isolation.")
         return "\n".join(lines)
+
+    def exhibits(self, run: RunFolder, record: Row) -> Mapping[str, Html]:
+        """Give the replay."""
+        return {"Replay": shown} if (shown := replay_of(run, record)) else {}
+
+    def terms(self, results: Results) -> Mapping[str, str]:
+        """Explain the scripts and the figures."""
+        return {**super().terms(results), **_TERMS}
 
     def doctor(self) -> Mapping[str, Callable[[], str]]:
         """Try Vim."""

@@ -80,14 +80,7 @@ class VimGolfSuite(BaseSuite):
 
     def tasks(self) -> Sequence[Task]:
         """List the challenges."""
-        return [
-            Task(
-                c.id,
-                digest_of(c.input, c.output, c.type, c.name, c.description, c.solution),
-                {"title": c.name, "category": c.category, "difficulty": c.difficulty, "par": c.par},
-            )
-            for c in self.challenges.values()
-        ]
+        return list(map(task_of, self.challenges.values()))
 
     def baselines(self) -> Mapping[str, Agent]:
         """Give `oracle`, `diff` and `retype`."""
@@ -156,6 +149,14 @@ class VimGolfSuite(BaseSuite):
 
 
 suite = VimGolfSuite
+
+
+def task_of(c: Challenge) -> Task:
+    """Give what the runner knows of a challenge."""
+    columns = {"title": c.name, "category": c.category, "difficulty": c.difficulty, "par": c.par}
+    return Task(
+        c.id, digest_of(c.input, c.output, c.type, c.name, c.description, c.solution), columns
+    )
 
 
 def _select(library: Library, ids: list[str], **filters: list[str]) -> dict[str, Challenge]:

@@ -17,9 +17,10 @@ from agentlab.report.blocks import Section, figure, titled
 from agentlab.report.formatting import Figures, count, number, some, spread
 from agentlab.report.markup import badge, bullets, table
 from agentlab.report.sections.opening import ALL_SCRIPTED, POOLED, caveats, opening
-from agentlab.report.view import views_of
+from agentlab.report.shelf import linked, shelve, task_anchor
+from agentlab.report.view import terms_of, views_of
 
-_MOST_FLIPS, _MOST_PAIRS = 300, 4
+_MOST_PAIRS = 4
 _ALL_ROWS = "The p-values are corrected for the number of rows."
 _OVERALL_FIRST = "The overall row is the main question, and is not corrected for the other rows."
 
@@ -67,14 +68,18 @@ def comparison(before: Results, after: Results) -> Section:
         for row in rows
     ]
     views = views_of(after)
-    names = {(r["suite"], r["task_id"]): views[r["suite"]].task_name(r) for r in after.records}
+    tasks = {(r["suite"], r["task_id"]): r for r in reversed(after.records)}
+    shelve(before, "before")
+    shelve(after, "after")
     flips = [
         [
             called[_key(f)] if several else "",
-            names[f["suite"], f["task_id"]],
+            linked(views[f["suite"]].task_name(task), task_anchor(task)),
+            task["columns"].get("dimension"),
             *(f["from"], f["to"], number(f["before"]), number(f["after"])),
         ]
-        for f in flips_of(matched).head(_MOST_FLIPS).to_dict("records")
+        for f in flips_of(matched).to_dict("records")
+        for task in [tasks[f["suite"], f["task_id"]]]
     ]
     headings = ["Pair", "Group", "Tasks", "Before", "After", "Change", f"95% on {SCOPES[scope]}"]
     explanation = f"{_OVERALL_FIRST} {TWO_SCOPES}" if has_both else _ALL_ROWS
@@ -91,9 +96,12 @@ def comparison(before: Results, after: Results) -> Section:
         titled(
             "Tasks that flipped",
             "A task is stable if every trial passed, broken if none did, and otherwise flaky.",
-            table(["Pair", "Task", "Was", "Is", "Before", "After"], flips) if flips else None,
+            table(["Pair", "Task", "Dimension", "Was", "Is", "Before", "After"], flips)
+            if flips
+            else None,
         ),
         _power(scope),
+        terms=terms_of(before) | terms_of(after),
         lead=" ".join([*lead, *[ALL_SCRIPTED] * all(r["baseline"] for r in both.records)]),
     )
 
@@ -110,22 +118,38 @@ def _sentences(
             f"{name}: the mean over {count(row['tasks'], 'task')} went from "
             f"{number(row['before'])} to {number(row['after'])}."
         )
-        for scope, own in row["scopes"].items() if _ends(row) else ():
-            verdict = "more than chance" if own["significant"] else "not enough to rule out chance"
-            if own["p_value"] < 0.05 and not own["significant"]:
+        for scope, one in row["scopes"].items() if _ends(row) else ():
+            verdict = "more than chance" if one["significant"] else "not enough to rule out chance"
+            if one["p_value"] < 0.05 and not one["significant"]:
                 rivals = overall if scope == "benchmark" else rows
                 verdict += f", as one of {len(rivals)} comparisons"
-            change += f" For {SCOPES[scope]}, the change is {_ends(own)}: {verdict}."
+            change += f" For {SCOPES[scope]}, the change is {_ends(one)}: {verdict}."
         yield change if row["tasks"] else f"{name}: no task has a score on both sides."
         tripped = "trips" if judged["regressed"] else "passes"
         yield f"On these same tasks, the regression gate {tripped}. {judged['reason']}"
-        real = (r for r in rows if r is not row and _key(r) == _key(row) and r["significant"])
+        own = [r for r in rows if r is not row and _key(r) == _key(row)]
+        yield from _where(row, own)
+        real = (r for r in own if r["significant"])
         if groups := [f"{r['dimension']} ({r['difference']:+.0f})" for r in real]:
             yield f"The change is significant in {some(groups, 7)}."
     if rest := ordered[_MOST_PAIRS:]:
         more = [called[_key(row)] for row, judged in rest if judged["regressed"]]
         outcome = f"trips for {some(more)}" if more else "passes"
         yield f"The table has {count(len(rest), 'more pair')}, where the gate {outcome}."
+
+
+def _where(overall: Figures, groups: Sequence[Figures]) -> Iterator[str]:
+    """Name the groups whose tasks flipped, which is a fact even where it could be chance."""
+    for column, word in (("regressed", "worse"), ("improved", "better")):
+        moved = sorted((g for g in groups if g[column]), key=lambda g: -len(g[column]))
+        if not moved or len(groups) < 2:
+            continue
+        total = len(overall[column])
+        if len(moved[0][column]) == total:
+            place = f"{'all ' * (total > 1)}in {moved[0]['dimension']}"
+        else:
+            place = some((f"{len(g[column])} in {g['dimension']}" for g in moved), 7)
+        yield f"{count(total, 'task')} got {word}: {place}."
 
 
 def _key(row: Figures) -> object:

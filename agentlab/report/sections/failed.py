@@ -1,4 +1,4 @@
-"""Failures, each of which expands to its evidence."""
+"""Every failure with its cause, and the way to its trace."""
 
 from __future__ import annotations
 
@@ -6,34 +6,94 @@ import itertools
 from collections import defaultdict
 
 from agentlab.analysis import Results
-from agentlab.report import evidence
+from agentlab.analysis.causes import has_failed
+from agentlab.analysis.formatting import cut
 from agentlab.report.blocks import Section, titled
-from agentlab.report.formatting import count
-from agentlab.report.markup import Html, badge, details, join, note, tag, without_local_paths
-from agentlab.report.view import View, views_of
+from agentlab.report.downloads import download
+from agentlab.report.evidence import verdict
+from agentlab.report.formatting import Names, count
+from agentlab.report.markup import Html, badge, details, join, note, table, tag, without_local_paths
+from agentlab.report.sections import reasons
+from agentlab.report.shelf import linked, shelf, shelve, trial_anchor
+from agentlab.report.trace import FLAG_WORDS, reason, trace
+from agentlab.report.view import View, terms_of, views_of
 from agentlab.runner.log import Row
 
-_MOST_IN_ALL = 400
+_MOST_TRACES, _MOST_ROWS, _LONGEST_REASON = 100, 5000, 140
 _SEE_THE_REST = "al.widgets.explorer opens any of them."
+Group = tuple[str, str, str, str]
 
 
 def failures(results: Results, *, most: int = 50, most_scripted: int = 5) -> Section:
-    """List the trials that failed or ended in error, by agent and mode.
+    """Plot the causes of failure, and list every trial that failed or ended in error.
+
+    On a page, each leads to its trace.
 
     Args:
-        most: How many to show of each agent and mode. A scripted one gets `most_scripted`.
+        most: In a notebook, how many of each agent and mode expand to their trace. A scripted one
+            gets `most_scripted`.
     """
-    groups: dict[tuple[str, str, str, str], list[Row]] = defaultdict(list)
-    views, designs = views_of(results), results.designs()
+    shelve(results)
+    views, groups = views_of(results), defaultdict[Group, list[Row]](list)
     for record in results.records:
         if record["status"] in ("scored", "error") and views[record["suite"]].topic(record):
             who = record["suite"], record["agent"], record["mode"], record.get("stress") or ""
             groups[who].append(record)
-    failing = {key: rows for key, rows in groups.items() if not all(r["passed"] for r in rows)}
-    if not failing:
-        return titled("Failures", "", note("No trial that was scored failed.") if groups else None)
-    room, shown = max(3, _MOST_IN_ALL // len(failing)), []
-    for who, rows in sorted(failing.items(), key=lambda g: g[1][0]["baseline"]):
+    failed = [record for rows in groups.values() for record in rows if _is_listed(record)]
+    if not failed:
+        said = note("No trial that was scored failed.") if groups else None
+        return titled("Failures", "", said, _all_trials(results) if groups else None)
+    if shelf():
+        said = note(f"Each of these {count(len(failed), 'trial')} leads to its trace.")
+        failed.sort(key=lambda record: bool(record["baseline"]))
+        listing = join([said, _table(results, views, failed)])
+    else:
+        listing = _by_agent(results, groups, most, most_scripted)
+    explanation = "A cause is worked out from a trial's record and transcript, and not by a model."
+    parts = Section(reasons.causes(results), listing, _all_trials(results), terms=terms_of(results))
+    return titled("Failures", explanation, parts)
+
+
+def _is_listed(record: Row) -> bool:
+    return record["status"] == "error" or has_failed(record)
+
+
+def _all_trials(results: Results) -> Html | None:
+    if not shelf():
+        return None
+    trials = results.trials
+    errors = trials["error"].map(without_local_paths, na_action="ignore")
+    file = download(trials.assign(error=errors), "trials", "Download CSV")
+    return note(file, f" of all {count(len(trials), 'trial')}.")
+
+
+def _table(results: Results, views: dict[str, View], failed: list[Row]) -> Html:
+    names, designs = Names(results), results.designs()
+    has_repeats, lines = any(record["trial"] > 1 for record in results.records), []
+    for record in failed:
+        view, found = views[record["suite"]], results.diagnosis(record)
+        who = (
+            names.plain(record) if designs[record["suite"]].tests_agent(record) else record["mode"]
+        )
+        flags = (join([" ", badge(FLAG_WORDS[name], "warn")]) for name in found.flags)
+        lines.append(
+            [
+                linked(view.task_name(record), trial_anchor(record)),
+                who + f", under {record.get('stress')}" * bool(record.get("stress")),
+                record["trial"] if has_repeats else "",
+                join([badge(found.cause, "bad") if found.cause else verdict(record), *flags]),
+                "" if record["score"] is None else f"{record['score']:.0f}",
+                cut(reason(results, record, view), _LONGEST_REASON),
+            ]
+        )
+    return table(["Task", "Agent", "Trial", "Cause", "Score", "Evidence"], lines, kind="failures")
+
+
+def _by_agent(results: Results, groups: dict[Group, list[Row]], most: int, scripted: int) -> Html:
+    """List failures for a notebook, where the first few hold their traces."""
+    views, designs, shown = views_of(results), results.designs(), []
+    failing = {key: rows for key, rows in groups.items() if any(map(_is_listed, rows))}
+    for who, rows in sorted(failing.items(), key=lambda group: bool(group[1][0]["baseline"])):
         suite, agent, mode, stress = who
         tests_agent = designs[suite].tests_agent(rows[0])
         has_modes = len({key[2] for key in groups if key[0] == suite}) > 1
@@ -41,20 +101,23 @@ def failures(results: Results, *, most: int = 50, most_scripted: int = 5) -> Sec
         name = f"{views[suite].title}, {name}" if len({key[0] for key in groups}) > 1 else name
         name += f", under {stress}" * bool(stress)
         is_scripted = rows[0]["baseline"] and tests_agent
-        failed = _spread_out(views[suite], [row for row in rows if not row["passed"]])
-        limit = min(room, most_scripted if is_scripted else most)
-        items = [_item(results, views[suite], row) for row in failed[:limit]]
-        if rest := len(failed) - len(items):
-            items.append(note(f"{rest:,} more are in the run. {_SEE_THE_REST}"))
+        failed = _spread_out(views[suite], list(filter(_is_listed, rows)))
+        traced = min(max(1, _MOST_TRACES // len(failing)), scripted if is_scripted else most)
+        items = [_item(results, views[suite], row) for row in failed[:traced]]
+        if rest := failed[traced:]:
+            listed = rest[: _MOST_ROWS // len(failing)]
+            first = f", of which the first {len(listed):,} are listed" * (len(listed) < len(rest))
+            items.append(note(f"{len(rest):,} more are in the run{first}. {_SEE_THE_REST}"))
+            items.append(_table(results, views, listed))
         label = [tag("b", name), " ", badge("scripted") if is_scripted else None]
         shown.append(details(join([*label, _tally(rows)]), *items, is_open=len(failing) == 1))
-    return titled("Failures", "Open one to see the evidence for its verdict.", join(shown))
+    return join(shown)
 
 
 def _tally(rows: list[Row]) -> Html:
-    failed = sum(row["status"] == "scored" and not row["passed"] for row in rows)
     errors = sum(row["status"] == "error" for row in rows)
     more = f", and {errors:,} ended in error" if errors else ""
+    failed = sum(map(has_failed, rows))
     return tag("small", f" {failed:,} of {count(len(rows), 'trial')} failed{more}")
 
 
@@ -68,6 +131,6 @@ def _spread_out(view: View, failed: list[Row]) -> list[Row]:
 
 def _item(results: Results, view: View, row: Row) -> Html:
     repeat = f", trial {row['trial']}" if row["trial"] > 1 else ""
-    heading = [view.task_name(row), repeat, " ", evidence.verdict(row), " "]
-    heading.append(tag("small", without_local_paths(view.cause(row))))
-    return details(join(heading), evidence.evidence(results, row))
+    said = ": ".join(filter(None, [results.diagnosis(row).cause, reason(results, row, view)]))
+    heading = [view.task_name(row), repeat, " ", verdict(row), " ", tag("small", said)]
+    return details(join(heading), trace(results, row, titled=False))

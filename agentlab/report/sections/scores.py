@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from agentlab import analysis, plots
 from agentlab.analysis import Results
+from agentlab.analysis.causes import GUARD
 from agentlab.analysis.intervals import LEVEL
 from agentlab.analysis.ranking import Ranking
 from agentlab.analysis.scopes import NO_REPEATS, SCOPES, TWO_SCOPES, scope_of
@@ -17,8 +17,9 @@ from agentlab.report.blocks import Section, figure, titled
 from agentlab.report.formatting import Figures, Names, count, missing, number, some, spread
 from agentlab.report.markup import badge, bullets, details, note, table
 from agentlab.report.sections.ranks import leaderboard, ranking_of
+from agentlab.report.sections.task_map import tasks
 
-_MOST_ROWS, _MOST_GROUPS, _MOST_NAMED, _TALLEST_MAP = 500, 20, 3, 37
+_MOST_GROUPS, _MOST_NAMED = 20, 3
 _UNEVEN = "These agents were scored on different tasks, so their means don't rank them."
 
 
@@ -63,35 +64,6 @@ def groups(results: Results, *, by: Sequence[str] = ()) -> Section:
             widest = _widest(results)
             pictures.append(figure(plots.dimensions, widest, by=name, scope=_scopes(widest)[0]))
     return titled("Breakdown", "", *pictures[:3])
-
-
-def tasks(results: Results, *, drawn: Results | None = None) -> Section:
-    """Give each task's score for each agent. The map may be of `drawn`."""
-    names, trials = Names(results), results.calm.trials
-    means = trials.groupby(["task_id", "agent", "mode"], sort=False)["score"].mean().to_dict()
-    players = list(dict.fromkeys((r["agent"], r["mode"]) for r in results.records))
-    described = {record["task_id"]: record["columns"] for record in results.records}
-    lines = [
-        [
-            f"{task} {own.get('name') or ''}".strip(),
-            own.get("dimension"),
-            *(number(means[key]) if (key := (task, *e)) in means else "" for e in players),
-        ]
-        for task, own in itertools.islice(described.items(), _MOST_ROWS)
-    ]
-    headings = ["Task", "Dimension", *(names.plain({"agent": a, "mode": m}) for a, m in players)]
-    # A map of a hundred tasks is too tall to read.
-    shown, explanation = drawn or results, ""
-    if len(described) > _TALLEST_MAP:
-        order = trials.groupby("task_id").agg(n=("score", "count"), mean=("score", "mean"))
-        order = order.sort_values(["n", "mean"], ascending=[False, True], kind="stable")
-        shown = shown.select(task_id=list(order.index[:_TALLEST_MAP]))
-        explanation = f"The map shows {_TALLEST_MAP} tasks: the hardest of those with most trials."
-    whole = f"Table of {count(len(lines), 'task')}"
-    whole += f", the first of {len(described):,}" if len(lines) < len(described) else ""
-    return titled(
-        "Tasks", explanation, figure(plots.heatmap, shown), details(whole, table(headings, lines))
-    )
 
 
 def repeats(results: Results) -> Section:
@@ -235,7 +207,7 @@ def _weak_spots(own: Results, name: str) -> Iterator[str]:
                 for row in lowest
             )
             yield f"{name} is lowest in {', and in '.join(each)}."
-    broke = [r for r in own.records if any(c["guard"] and not c["passed"] for c in r["checks"])]
+    broke = [r for r in own.records if own.diagnosis(r).cause == GUARD]
     if broke:
         yield f"{name} broke a guard in {some(r['task_id'] for r in broke)}."
     verdicts = analysis.reliability(own)

@@ -1,0 +1,138 @@
+"""`agentlab show`."""
+
+from __future__ import annotations
+
+import shutil
+import sys
+from pathlib import Path
+
+import click
+
+from agentlab.analysis import Results, load
+from agentlab.analysis.causes import CAUSES, has_failed
+from agentlab.analysis.formatting import cut, short_names
+from agentlab.core.errors import InputError, unknown
+from agentlab.report.formatting import count
+from agentlab.report.plain_text import in_columns
+from agentlab.report.trace import FLAG_WORDS, reason, trace
+from agentlab.report.view import views_of
+from agentlab.runner.log import Row
+from agentlab.terminal import echo, options, table
+
+_WIDE, _LONGEST_REASON = 160, 90
+
+
+@click.command()
+@click.argument("run", type=options.PATH)
+@click.argument("task", required=False)
+@click.option(
+    "-a", "--agent", "agents", multiple=True, help="Two, with a TASK, stand side by side."
+)
+@click.option("--mode", help="Only this mode.")
+@click.option("--trial", type=click.IntRange(1), help="Only this repeat.")
+@click.option(
+    "--cause",
+    type=click.Choice(list(CAUSES), case_sensitive=False),
+    metavar="CAUSE",
+    help='Only such failures, as in "hit a limit".',
+)
+@click.option("-s", "--search", metavar="TEXT", help="Only trials whose transcript has this text.")
+@click.option("--all", "everything", is_flag=True, help="List the trials that passed too.")
+@click.option("--full", is_flag=True, help="Unfold and shorten nothing in a trace.")
+@options.scoring
+def show(
+    run: Path,
+    task: str | None,
+    agents: tuple[str, ...],
+    mode: str | None,
+    trial: int | None,
+    cause: str | None,
+    search: str | None,
+    everything: bool,
+    full: bool,
+    scorer: tuple[str, ...],
+    metric: str | None,
+    max_score: float | None,
+) -> None:
+    """List a run's failures with their causes, or show the traces of one TASK.
+
+    RUN may also be a table of scores, a log of Inspect or a job of Harbor.
+    """
+    results = load(run, scorer=scorer, metric=metric, max_score=max_score)
+    wanted = {"task_id": task and _task_id(results, task), "agent": agents, "mode": mode}
+    results = results.select(**{k: v for k, v in (wanted | {"trial": trial}).items() if v})
+    if cause:
+        diagnosis = results.diagnosis
+        results = results.where(lambda record: diagnosis(record).cause == cause)
+    matches = {} if search is None else results.search(search).to_dict("index")
+    said = {place: f"{match['where']}: {match['excerpt']}" for place, match in matches.items()}
+    places = [n for n in range(len(results.records)) if search is None or n in said]
+    if task:
+        options.warn_unused("with a TASK", "everything")
+        return _traces(results, [results.records[n] for n in places], len(set(agents)) == 2, full)
+    options.warn_unused("without a TASK", "full")
+    if search is None and not everything:
+        places = [
+            n for n in places if has_failed(r := results.records[n]) or r["status"] == "error"
+        ]
+    if places:
+        echo(_listing(results, [(results.records[n], said.get(n)) for n in places]))
+    did = (
+        "match"
+        if search is not None
+        else "are listed"
+        if everything
+        else "failed or ended in error"
+    )
+    hint = " Add a TASK to see its traces." * bool(places)
+    echo(f"{len(places):,} of {count(len(results.records), 'trial')} {did}.{hint}", err=True)
+
+
+def _task_id(results: Results, given: str) -> str:
+    """Take a task's id, its number without the zeros, or its folder's name."""
+    ids = {record["task_id"]: record["columns"].get("challenge") for record in results.records}
+    alike = [
+        one for one, folder in ids.items() if given.lower() in (one.lower().lstrip("0"), folder)
+    ]
+    if given not in ids and len(alike) != 1:
+        raise unknown("task", given, ids)
+    return given if given in ids else str(alike[0])
+
+
+def _traces(results: Results, records: list[Row], is_pair: bool, full: bool) -> None:
+    width = shutil.get_terminal_size((_WIDE, 24)).columns
+    if not records:
+        raise InputError("No trial of that task is left by those options.")
+    firsts = list({record["agent"]: record for record in reversed(records)}.values())[::-1]
+    if is_pair and len(firsts) == 2:
+        if len(records) > 2:
+            echo("This is each agent's first trial. Choose with --trial and --mode.", err=True)
+        return click.echo(
+            in_columns([trace(results, r, whole=full) for r in firsts], width, unfold=full)
+        )
+    for number, record in enumerate(records):
+        markup, room = trace(results, record, whole=full), width if sys.stdout.isatty() else None
+        click.echo(
+            f"\n{'═' * min(width, 80)}\n" * bool(number) + in_columns([markup], room, unfold=full)
+        )
+
+
+def _listing(results: Results, rows: list[tuple[Row, str | None]]) -> str:
+    views, names = views_of(results), short_names((record["agent"] for record, _ in rows), 40)
+    varied = [n for n in ("mode", "stress") if len({r.get(n) for r in results.records}) > 1]
+    lines = []
+    for record, excerpt in rows:
+        found = results.diagnosis(record)
+        outcome = found.cause or ("passed" if record["status"] == "scored" else record["status"])
+        why = "" if outcome == "passed" else reason(results, record, views[record["suite"]])
+        lines.append(
+            [
+                *(record["task_id"], names[record["agent"]]),
+                *(record.get(name) or "" for name in varied),
+                record["trial"],
+                "" if record["score"] is None else f"{record['score']:.0f}",
+                ", ".join([outcome, *(FLAG_WORDS[name] for name in found.flags)]),
+                excerpt or cut(why, _LONGEST_REASON),
+            ]
+        )
+    return table(["task", "agent", *varied, "trial", "score", "cause", "evidence"], lines)
