@@ -15,6 +15,7 @@ from typing import Any
 
 from agentlab.core.errors import AgentlabError, Cancelled, FatalTrialError, TrialError, Unaffordable
 from agentlab.core.records import FINISHED, Outcome, Status, Usage
+from agentlab.core.signs import read_signs
 from agentlab.core.trial import Trial
 from agentlab.runner.log import Row
 from agentlab.runner.plan import Key
@@ -43,7 +44,7 @@ def attempt(key: Key, trial: Trial, judge: Callable[[Trial], Outcome]) -> Attemp
 
     One that comes after the agent has finished gives a `pending` record, which keeps the work.
     """
-    started, fatal = time.monotonic(), False
+    started, fatal, is_full = time.monotonic(), False, False
     try:
         try:
             outcome = _judged(trial, judge)
@@ -59,7 +60,7 @@ def attempt(key: Key, trial: Trial, judge: Callable[[Trial], Outcome]) -> Attemp
     except AgentlabError as error:
         outcome, fatal = Outcome(Status.ERROR, error=str(error)), isinstance(error, FatalTrialError)
     except (Exception, SystemExit) as error:
-        fatal = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+        fatal = is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
         said = str(error) if fatal else "".join(traceback.format_exception(error, limit=-3))
         outcome = Outcome(Status.ERROR, error=said)
     replies = trial.replies
@@ -76,11 +77,15 @@ def attempt(key: Key, trial: Trial, judge: Callable[[Trial], Outcome]) -> Attemp
         **vars(trial.usage),
         **trial.secrets.mask(trial.metering),
     }
+    if trial.signs or (replies and os.path.isdir(trial.folder)):
+        row["signs"] = read_signs(trial.folder) | trial.signs
+    if trial.spending.aside:
+        row["aside"] = {role: vars(usage) for role, usage in trial.spending.aside.items()}
     instant = trial.agent_seconds < _INSTANT_SECONDS * max(1, len(replies))
     has_called = (row["llm_calls"] or 0) > trial.spending.rejected_calls
     crashed = instant and failed and not row["limit_hit"] and not has_called
     # Grading again can't mend a trial whose disk was full or whose agent never got going.
-    if trial.evidence.kept and not fatal and not (crashed and outcome.status not in FINISHED):
+    if trial.evidence.kept and not is_full and not (crashed and outcome.status not in FINISHED):
         row["kept"] = trial.evidence.kept
     output = None
     if instant and not trial.agent.baseline:
@@ -132,6 +137,9 @@ def verdict(outcome: Outcome, trial: Trial) -> dict[str, Any]:
                 "passed": bool(check.passed),
                 "message": mask(str(check.message))[:_MESSAGE_CAP],
                 "guard": bool(check.guard),
+                **({} if check.credit is None else {"credit": check.credit}),
+                **({} if check.weight == 1 else {"weight": check.weight}),
+                **({"votes": mask(dict(check.votes))} if check.votes else {}),
             }
             for check in outcome.checks
         ],
