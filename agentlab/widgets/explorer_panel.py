@@ -6,6 +6,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,7 @@ from agentlab.report.view import views_of
 from agentlab.runner.folder import key_of
 from agentlab.runner.log import Row
 from agentlab.widgets.listing import listed_runs
-from agentlab.widgets.panel import Panel, show, wrapping
+from agentlab.widgets.panel import Panel, button, show, wrapping
 from agentlab.widgets.sources import explained
 
 ANY = "all"
@@ -52,6 +53,7 @@ class Explorer(Panel):
         self._opener, self._is_filling, self._lock = opener, False, threading.RLock()
         self._hits: dict[int, tuple[str, str]] | None = None
         self._drawn: list[Row] = []
+        self._others: dict[str, Row] = {}
         names = ("Run", "Agent", "Mode", "Show", "Cause", "Beside")
         self.run, self.agent, self.mode, self.outcome, self.cause, self.beside = map(_menu, names)
         self.search = _box("Filter by task or reason")
@@ -60,14 +62,18 @@ class Explorer(Panel):
         self.heading, self.trace = ipywidgets.HTML(), ipywidgets.HTML()
         menus = wrapping(self.agent, self.mode, self.outcome, self.cause, flex=None)
         self._finding = ipywidgets.VBox([menus, wrapping(self.search, self.words, flex=None)])
-        self.hold(self.run, self._finding, self.trial, self.heading, self.beside, self.trace)
+        # JupyterLab takes the arrow keys from a list, to move between cells.
+        self.previous = button("Previous", "arrow-up", partial(self._step, -1))
+        self.next = button("Next", "arrow-down", partial(self._step, 1))
+        self._moves = wrapping(self.previous, self.next, self.beside, flex=None, gap=4)
+        self.hold(self.run, self._finding, self.trial, self._moves, self.heading, self.trace)
         for widget in (self.agent, self.mode, self.outcome, self.cause, self.search):
             widget.observe(self._when_idle(self._list), "value")
         self.words.observe(self._when_idle(self._find_words), "value")
         self.trial.observe(self._when_idle(self._offer_others), "value")
         self.beside.observe(self._when_idle(self._draw), "value")
         self.run.observe(self._open_chosen, "value")
-        for widget in (self._finding, self.trial, self.beside):
+        for widget in (self._finding, self.trial, self._moves):
             show(widget, False)
         if results is not None:
             self.present(results if isinstance(results, Results) else load(results))
@@ -102,7 +108,7 @@ class Explorer(Panel):
                     self.search.value = self.words.value = ""
             show(self.mode, len(self.mode.options) > 2)
             show(self.cause, bool(causes))
-            for widget in (self._finding, self.trial):
+            for widget in (self._finding, self.trial, self._moves):
                 show(widget, True)
             self.list_runs()
             self._find_words(chosen)
@@ -154,10 +160,11 @@ class Explorer(Panel):
         kept = (n for n in listed if chosen and _identity(records[n]) == _identity(chosen))
         with self._filling():
             _offer(self.trial, [(self._label(n), n) for n in listed], next(kept, None))
+        self.trial.rows = min(8, max(2, len(listed)))
         self._tally = f"Matching: {count(len(found), 'trial')}." if found else "No trial matches."
         self._tally += f" The first {_MOST_LISTED} are listed." * (len(found) > _MOST_LISTED)
         if hidden := self._hits and len(self._hits) - len(found):
-            self._tally += f" The filters hide {hidden:,} with these words."
+            self._tally += f" The filters hide {hidden:,} that have these words."
         self._offer_others()
 
     def _shows(self, index: int) -> bool:
@@ -183,6 +190,10 @@ class Explorer(Panel):
         quote = hit and tag("p", f"In its {hit[0]}: ", _marked(hit[1], self.words.value))
         self.heading.value = styled(tag("small", self._tally, kind="aside"), quote)
         self._draw()
+
+    def _step(self, by: int) -> None:
+        if self.trial.index is not None:
+            self.trial.index = (self.trial.index + by) % len(self.trial.options)
 
     def _draw(self) -> None:
         shown = list(filter(None, [self._chosen(), self._others.get(self.beside.value)]))

@@ -185,7 +185,10 @@ def explanation(about: str, meanings: Mapping[str, str]) -> ipywidgets.HTML:
 
 def text(placeholder: str, kind: type = ipywidgets.Text) -> ipywidgets.Text:
     """Make a field for a line of text."""
-    return kind(placeholder=placeholder, layout={"flex": "1 1 240px", "max_width": "460px"})
+    return kind(
+        placeholder=placeholder,
+        layout={"flex": "1 1 240px", "max_width": "460px", "min_width": "0"},
+    )
 
 
 def reasons(offer: Offer) -> list[ipywidgets.HTML]:

@@ -170,7 +170,8 @@ class SuitePart:
         self._suite: BaseSuite | None = None
         self._usual, self._defaults = dict(_USUAL), dict[str, Any]()
         self.agents = Choices({}, (), "Who does the tasks, and what each is", {})
-        self.modes = Choices({}, (), meanings.MODES, self._hints.meanings())
+        self._meanings = self._hints.meanings()
+        self.modes = Choices({}, (), meanings.MODES, self._meanings)
         self.options = OptionRows(source, self._hints, self.agents)
         self.widgets = self.options.widgets() | {"agents": self.agents, "modes": self.modes}
         self.rows = [labelled("Agents", self.agents), labelled("Modes", self.modes)]
@@ -213,9 +214,7 @@ class SuitePart:
             return explained(error)
         names = dict.fromkeys([*(name for name in named if name not in known), *known])
         if names.keys() != self.agents.boxes.keys():
-            self.agents.meanings = (
-                meanings.of_agents(names, self._suite, named) | self._hints.meanings()
-            )
+            self.agents.meanings = meanings.of_agents(names, self._suite, named) | self._meanings
             first = self._own or self._hints.agents or named or ["noop"]
             self.agents.offer(names, self.agents.chosen if self.agents.boxes else first)
         return None

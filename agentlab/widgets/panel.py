@@ -22,10 +22,16 @@ _HIDE_IF_DEAD = (
     ".jp-OutputArea-child:has(.agentlab-static) + "
     ".jp-OutputArea-child:not(:has(.agentlab-live)) {display: none}"
 )
-_FOR_WIDGETS = (
-    "div.agentlab .hint details {border: 0} "
-    "div.agentlab .hint summary {padding: 0; color: var(--soft)}"
-)
+_FOR_WIDGETS = """
+.agentlab-live .hint details {border: 0}
+.agentlab-live .hint summary {padding: 0; color: var(--soft)}
+.agentlab-live .agentlab pre {word-break: normal}
+.agentlab-live .agentlab a {color: var(--jp-content-link-color, #0072b2)}
+.agentlab-live .widget-toggle-button {margin-bottom: 4px}
+@media (max-width: 680px) {
+  .agentlab-live .widget-tab > .widget-tab-contents {padding: 8px 4px}
+  .agentlab-live div.agentlab .plot img {min-width: calc(.72 * var(--slim, 0px))}
+}"""
 
 
 class Panel(ipywidgets.VBox):  # type: ignore[misc]
@@ -79,7 +85,9 @@ def wrapping(
 ) -> ipywidgets.Box:
     """Lay widgets out in a row that wraps."""
     layout = {"flex_flow": "row wrap", "align_items": "center", "grid_gap": f"0 {gap}px"}
-    return ipywidgets.Box(children, layout=layout | {"flex": flex, "overflow": "visible"})
+    return ipywidgets.Box(
+        children, layout=layout | {"flex": flex, "overflow": "visible", "min_width": "0"}
+    )
 
 
 def button(label: str, icon: str, act: Callable[[], object], tip: str = "") -> ipywidgets.Button:
