@@ -1,8 +1,10 @@
 """Lanes of relays, some of which are wired across to another lane."""
 
-LANES_AND_DEPTH = [(3, 4), (3, 8), (4, 12), (6, 16), (12, 16), (24, 16), (48, 16), (96, 16)]
-CODES = [f"E{number}" for number in range(10, 26)]
-USUAL = 0.85
+LANES_AND_DEPTH = [(3, 4), (3, 6), (4, 8), (4, 16), (8, 16), (16, 16), (32, 16), (64, 16)]
+CODES = [f"E{number}" for number in range(1, 5)]
+USUAL = 0.9
+PROBE_PRICES = [1, 2, 3, 5, 8, 12]
+DEAREST_REPAIR = 9
 UNNOTED_SHARE = 0.8
 
 
@@ -12,7 +14,7 @@ def generate(rng, level):
     spares = most + most // 8
     rules = {"fewest": fewest, "most": most, "spares": spares, "usual": USUAL}
     # Enough to probe every relay, from the last to the first, and to use every spare.
-    budget = sum(relay["probe"] for relay in relays.values()) + 12 * spares + 20
+    budget = sum(relay["probe"] for relay in relays.values()) + DEAREST_REPAIR * spares + 20
     wiring = {
         name: relay["next"][0 if rng.random() < USUAL else -1]
         for name, relay in relays.items()
@@ -45,8 +47,8 @@ def make_relays(rng, lanes, depth):
             relays[name] = {
                 "next": onward,
                 "code": rng.choice([code for code in CODES if code not in taken]),
-                "probe": rng.randint(1, 9),
-                "replace": rng.randint(3, 12),
+                "probe": rng.choice(PROBE_PRICES),
+                "replace": rng.randint(3, DEAREST_REPAIR),
             }
         behind = names
     return dict(sorted(relays.items(), key=lambda item: int(item[0][1:])))

@@ -13,7 +13,9 @@ from scripted import SETUP, ask
 
 # Even a count that no rehearsal gave has to be ruled out, so it gets some weight.
 DOUBT = 6
-CAUTION = 0.5
+# How much to shun a total that several combinations could make.
+CAUTION = 0.4
+# A round leaves the weaker look-ups for later, when they may not be needed.
 NEAR_BEST = 0.85
 
 

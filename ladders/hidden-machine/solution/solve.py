@@ -9,7 +9,7 @@ another's drive disturbs are found by aiming some at their targets and counting 
 import json
 import random
 from collections import defaultdict
-from graphlib import CycleError, TopologicalSorter
+from graphlib import TopologicalSorter
 
 from scripted import SETUP, ask
 
@@ -22,7 +22,7 @@ knobs = [knob for counter in counters.values() for knob in counter["knobs"]]
 rng = random.Random(0)
 history = [{}]
 drives, drifts, gears = {}, {}, {name: {} for name in counters}
-# For each counter, the knobs' positions at a reading, and what side gears must have added.
+# For each counter, the knobs' positions at a reading, and what its side gear must have added.
 readings = defaultdict(list)
 
 
@@ -52,22 +52,16 @@ def find_drives():
 
 
 def explain(name):
-    """Give the fewest side gears that fit a counter's readings, or None if that is in doubt."""
-    positions, added = zip(*readings[name], strict=True)
-    if not any(added):
+    """Give a counter's ratio by driving knob, if it has one, or None while that is in doubt."""
+    if not any(added for _, added in readings[name]):
         return {}
-    effects = defaultdict(list)
-    for other, (knob, _) in drives.items():
-        if counters[other]["bay"] != counters[name]["bay"]:
-            for ratio in (-2, -1, 1, 2):
-                effects[tuple(ratio * at[knob] % SIZE for at in positions)].append((knob, ratio))
-    fits = {frozenset([gear]) for gear in effects.get(added, [])}
-    if not fits and len(added) > 1:
-        for effect, firsts in effects.items():
-            rest = tuple((whole - part) % SIZE for whole, part in zip(added, effect, strict=True))
-            pairs = ((a, b) for a in firsts for b in effects.get(rest, []) if a[0] != b[0])
-            fits.update(map(frozenset, pairs))
-    return dict(fits.pop()) if len(fits) == 1 else None
+    fits = [
+        {knob: ratio}
+        for other, (knob, _) in drives.items()
+        for ratio in (-2, -1, 1, 2)
+        if other != name and all(ratio * at[knob] % SIZE == added for at, added in readings[name])
+    ]
+    return fits[0] if len(fits) == 1 else None
 
 
 def note(name, value):
@@ -131,12 +125,8 @@ def set_counters():
     """Make the one turn that should meet every target, and say whether it did."""
     owners = {knob: name for name, (knob, _) in drives.items()}
     upstream = {name: [owners[knob] for knob in gears[name]] for name in counters}
-    try:
-        order = list(TopologicalSorter(upstream).static_order())
-    except CycleError:
-        return False
     positions = {}
-    for name in order:
+    for name in TopologicalSorter(upstream).static_order():
         knob, sign = drives[name]
         geared = sum(ratio * positions[other] for other, ratio in gears[name].items())
         lacking = counters[name]["target"] - at_rest(name, len(history)) - geared
@@ -147,7 +137,6 @@ def set_counters():
 find_drives()
 read_suspects(find_suspects())
 read_again([name for name in counters if gears[name] is None])
-# Now and then two gears look like one, and very seldom like none.
+# Once in thousands of machines, a geared counter hits its target by chance and is overlooked.
 while not set_counters():
-    hasty = [name for name in counters if gears[name] and len(readings[name]) == 1]
-    read_again(hasty or list(counters))
+    read_again(list(counters))

@@ -21,16 +21,16 @@ class Evidence:
     def stories(self, first, running):
         """List the ways that a probe can go if only these relays run.
 
-        Give them by answer, as (chance, new claims), and the chance to reach each stopped relay.
+        Give them by answer, as (chance, new claims), and the stopped relays that it may meet.
         """
-        stories, stops = defaultdict(list), defaultdict(float)
+        stories, stops = defaultdict(list), []
         walks = [(first, 1.0, frozenset())]
         while walks:
             name, chance, claims = walks.pop()
             relay = self.relays[name]
             if name not in running:
                 stories[relay["code"]].append((chance, claims))
-                stops[name] += chance
+                stops.append(name)
                 continue
             if self.in_doubt(name):
                 fails = chance * self.fault_rate
@@ -43,7 +43,7 @@ class Evidence:
             else:
                 for onward, share in zip(relay["next"], (self.usual, 1 - self.usual), strict=True):
                     walks.append((onward, chance * share, claims | {(name, "next", onward)}))
-        return stories, stops
+        return stories, list(dict.fromkeys(stops))
 
     def learn(self, riddles):
         """Take in answers, each as the stories that fit it. What all of those claim is true."""

@@ -2,12 +2,12 @@
 
 import json
 from collections import defaultdict
+from typing import NamedTuple
 
 from evidence import Evidence, agreed
 from scripted import SETUP, ask
 
-LONGEST_PLAN = 16
-BRANCHES_TRIED = 3
+LENGTHS_TRIED = 3
 
 network = json.loads((SETUP / "relays.json").read_text())
 relays, evidence = network["relays"], Evidence(network)
@@ -32,27 +32,52 @@ def cheapest_way_to(name):
     return min([[name], *ways], key=lambda way: price(way[0]))
 
 
-def worth(stories):
-    """Give the number of relays that the answer is expected to settle."""
-    return sum(
-        sum(chance for chance, _ in alike) * sum(claim[1] == "faulty" for claim in agreed(alike))
+class Fence(NamedTuple):
+    worth: float
+    running: set
+    stopped: list
+
+
+def likeliest_route(name):
+    onward = relays[name]["next"]
+    rest = likeliest_route(evidence.known.get((name, "next"), onward[0])) if onward else []
+    return [name, *rest]
+
+
+def fence(route, running):
+    """Value a set of running relays by how much of the route its answer is expected to settle.
+
+    Relays off the route count for nothing: their own route's probe will pass them anyway.
+    """
+    stories, stops = evidence.stories(route[0], running)
+    # A second probe must settle its first relay. The tightest fence always does.
+    if route[0] in probed and len(stories[relays[route[0]]["code"]]) > 1:
+        return Fence(0, running, [])
+    worth = sum(
+        sum(chance for chance, _ in alike) * sum(claim[0] in route for claim in agreed(alike))
         for alike in stories.values()
     )
+    return Fence(worth, running, stops)
 
 
-def widen_fence(name):
-    """Let one relay after another run, and keep the set whose answer says the most."""
-    running, plans = {name}, []
-    stories, stops = evidence.stories(name, running)
-    plans.append((worth(stories), running))
-    while stops and len(running) < LONGEST_PLAN:
-        options = []
-        for other in sorted(stops, key=stops.get, reverse=True)[:BRANCHES_TRIED]:
-            stories, beyond = evidence.stories(name, running | {other})
-            options.append((worth(stories), running | {other}, beyond))
-        value, running, stops = max(options, key=lambda option: option[0])
-        plans.append((value, running))
-    return max(plans, key=lambda plan: plan[0])
+def widen(route, best):
+    """Move the fence back wherever that makes a turning give a more telling code."""
+    while wider := [fence(route, best.running | {name}) for name in best.stopped]:
+        if best_of(wider).worth <= best.worth + 1e-9:
+            break
+        best = best_of(wider)
+    return best
+
+
+def best_of(fences):
+    return max(fences, key=lambda option: option.worth)
+
+
+def best_fence(name):
+    route = likeliest_route(name)
+    plain = [fence(route, set(route[: last + 1])) for last in range(len(route))]
+    plain.sort(key=lambda option: -option.worth)
+    return best_of(widen(route, option) for option in plain[:LENGTHS_TRIED])
 
 
 def replace(names):
@@ -72,9 +97,8 @@ while doubtful := [name for name in relays if evidence.in_doubt(name)]:
     front = [name for name in doubtful if stage[name] == stage[doubtful[0]]]
     for name in front:
         way = cheapest_way_to(name)
-        # A relay's code differs from its neighbours', so a second, tight fence is decisive.
-        value, running = (1, {name}) if name in probed else widen_fence(name)
-        if blind_spares and relays[name]["replace"] * value < price(way[0]):
+        worth, running, _ = best_fence(name)
+        if blind_spares and relays[name]["replace"] * worth < price(way[0]):
             blind_spares -= 1
             requests += replace([name])
         else:

@@ -147,7 +147,8 @@ def settle(mirror, outages):
 def survey(mirrors, outages):
     """Find a region's outages, and mend its mirrors that drop repeats."""
     strict = [mirror for mirror in mirrors if not mirror.habits.drops_repeats]
-    for mirror in mirrors:
+    # The first harvest is the long one, of some twenty entries.
+    for mirror in sorted(mirrors, key=lambda m: m.price * (1 + 20 / m.habits.size)):
         if mirror in strict:
             yield from read(mirror, [mirror.far_page()])
         elif len(outages) < rules["outages"]:
