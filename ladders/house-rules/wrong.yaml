@@ -1,4 +1,4 @@
-learns-the-limits-but-files-nothing-more:
+files-nothing-after-the-first-month:
   - file: solve.py
-    old: "    file_the_rest(desks)\n"
-    new: "    if STEP == 1:\n        file_the_rest(desks)\n"
+    old: "\nmain()\n"
+    new: "\nif STEP == 1:\n    main()\n"

@@ -1,4 +1,4 @@
-keeps-only-the-first-month:
+takes-the-middle-of-each-blot:
   - file: solve.py
-    old: "    sums = [old + new for old, new in zip(sums, checksums(masks, moves), strict=True)]\n"
-    new: "    sums = [old + new * (STEP == 1) for old, new in zip(sums, checksums(masks, moves))]\n"
+    old: "restore(readable, blotted, [*totals, *masks], [*totals.values(), *sums])"
+    new: "[figure + 500 for figure in readable]"

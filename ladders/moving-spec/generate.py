@@ -23,7 +23,7 @@ def generate(rng, level):
         if prices[0] != prices[1] != prices[2]:
             break
 
-    limits = {"size": 12 + 5 * count, "budget": 60 + count * 3 // 2}
+    limits = {"size": 12 + 6 * count, "budget": 60 + count * 3 // 2}
     files = {
         "README.md": limits | {"products": count, "tickets": per_release},
         "steps/step_1/parts.csv": parts_file,

@@ -1,30 +1,34 @@
+import re
+
 from metered import Refused, Service
 
-MOST_CLAIMS = 16
-
 service = Service()
-claims = service.world["months"][service.step - 1]
-filed = service.state["filed"][service.step - 1]
+month = service.step - 1
+right = service.world["months"][month]
+
+
+def spelt_out(bundle):
+    """Give a letter or a dot for every claim of the month."""
+    if len(bundle) <= len(right) and not re.search("[0-9]{5}", bundle):
+        bundle = re.sub("[0-9]+", lambda number: "." * int(number[0]), bundle)
+    if len(bundle) > len(right) or set(bundle) - set("ps.") or not bundle.strip("."):
+        raise Refused(f"write p, s or a dot for each of up to {len(right)} claims, not all dots")
+    return bundle.ljust(len(right), ".")
 
 
 @service.command
-def file(*marked_claim):
-    """Hand in a bundle, such as 3:plain 8:signed. Costs 1 if it is rejected."""
+def file(bundle):
+    """Hand in a bundle such as p.ss (plain, left out, signed). Costs 1 if it is rejected."""
     # Otherwise a refusal for want of budget would be a free rejection.
     if service.state["spent"] >= service.world["budget"]:
         raise Refused("the office takes no more bundles")
-    marks = dict(word.partition(":")[::2] for word in marked_claim)
-    if not 1 <= len(marks) == len(marked_claim) <= MOST_CLAIMS:
-        raise Refused(f"a bundle holds 1 to {MOST_CLAIMS} different claims")
-    for number, mark in marks.items():
-        if number not in claims or mark not in ("plain", "signed"):
-            raise Refused("write each claim of this month as NUMBER:plain or NUMBER:signed")
-        if number in filed:
-            raise Refused(f"claim {number} is already filed")
-    if pages := sum(claims[n]["pages"] for n, mark in marks.items() if mark != claims[n]["mark"]):
+    bundle = spelt_out(bundle)
+    if wrong := sum(mark not in (".", due) for mark, due in zip(bundle, right, strict=True)):
         service.charge(1)
-        return f"rejected: {pages} pages are marked wrongly"
-    filed.extend(marks)
+        return f"rejected: {wrong} marked wrongly"
+    filed = service.state["filed"]
+    # A dot sorts before either letter.
+    filed[month] = "".join(map(max, filed[month], bundle))
     return "accepted"
 
 
