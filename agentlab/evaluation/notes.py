@@ -70,7 +70,7 @@ def _refusing(name: str) -> property:
 def _is_its_vars(value: object) -> bool:
     """Tell whether an object's attributes are all there is to it, as `pickle` would find."""
     with contextlib.suppress(Exception):
-        _, (kind,), state, *items = value.__reduce_ex__(2)  # type: ignore[misc, str-unpack]
+        _, (kind,), state, *items = value.__reduce_ex__(2)  # type: ignore[str-unpack]
         return kind is type(value) and state == vars(value) and not any(items)
     return False
 

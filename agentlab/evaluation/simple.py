@@ -73,7 +73,7 @@ class Simple(Evaluation):
     choices: Sequence[str] = fields.task_field(())
     answer_is: str | None = None
     shuffle: bool = False
-    schema: str | Any = fields.task_field(None)  # noqa: RUF009
+    schema: Any = fields.task_field(None)  # noqa: RUF009
     entry_point: str | None = None
     starter: str | None = None
     rubric: str | None = None

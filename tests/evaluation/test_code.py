@@ -83,6 +83,7 @@ def test_every_form_of_tests_is_really_run():
     forms = [
         "assert half(4) == 2",
         "def check(f):\n    assert f(4) == 2\ncheck(half)",
+        "half(0)\ndef check(f):\n    assert f(4) == 2",
         "half(0)\ndef test_it():\n    assert half(4) == 2",
         "import unittest\nclass Cases(unittest.TestCase):\n"
         "    def test_it(self):\n        self.assertEqual(half(4), 2)",
@@ -99,6 +100,7 @@ def test_tests_can_neither_swallow_an_exit_nor_take_an_object_for_true():
 
 def test_broken_tests_are_an_error():
     broken = {"assert True": "never call", "import nothing": "nothing", "assert (": "not Python"}
+    broken["half(0)\ndef test_each(n):\n    assert False"] = "takes arguments"
     found = verdicts([(RIGHT, tests) for tests in broken])
     for said, (passed, message) in zip(broken.values(), found, strict=True):
         assert passed is None and said in message

@@ -1,11 +1,13 @@
-"""The examples in docs/evaluation.md and the notebook."""
+"""The examples on the pages about evaluations, and in the notebook."""
 
 import json
+import re
 from pathlib import Path
 
 import papermill
 import pytest
 from support.engine import BUSYBOX
+from support.model_server import ModelServer
 from support.pages import blocks, run
 
 import agentlab as al
@@ -26,6 +28,27 @@ def test_the_first_evaluation(write):
         [record["score"] for record in al.load(path).records] for path in Path("runs").iterdir()
     ]
     assert sorted(scores) == [[0, 0, 0, 100], [100], [100, 0], [100, 0, 100, 0]]
+
+
+@pytest.mark.parametrize(
+    ("page", "files", "scores"),
+    [
+        ("eval-command.md", {"csv": "sums.csv"}, [0, 0, 100, 100, 100, 100]),
+        ("metrics.md", {"python": "greetings.py"}, [0, 0, 0, 100]),
+        ("graders.md", {"python": "advice.py", "csv": "labels.csv"}, [100]),
+        ("tools.md", {"python": "kitchen.py"}, [100]),
+    ],
+)
+def test_the_other_pages(write, monkeypatch, page, files, scores):
+    for language, name in files.items():
+        write(name, blocks(page, language)[0])
+    with ModelServer(lambda asked: re.findall(r"VERDICT-\w+:", asked.prompt)[-1] + "PASS") as model:
+        monkeypatch.setenv("OPENAI_BASE_URL", model.url)
+        run("sh", "-ec", *blocks(page, "sh"))
+    for code in blocks(page, "python")["python" in files :]:
+        exec(code, {})
+    found = [record["score"] for path in Path("runs").iterdir() for record in al.load(path).records]
+    assert sorted(found) == scores
 
 
 def test_the_toml_file(echo, write, engine):

@@ -45,7 +45,7 @@ def images(engine, tmp_path):
     if not engine.api.images("localhost/agentlab-samples/arvo:2-fix"):
         engine.add_debian()
         engine.api.tag(DEBIAN, "python", "3.12")
-        pages.run("sh", "-ec", *pages.blocks("worked-examples.md", "sh"))
+        pages.run("sh", "-ec", pages.blocks("worked-examples.md", "sh")[-1])
 
 
 @pytest.fixture

@@ -3,7 +3,9 @@
 Standard output gets "started", and then the code's `problem` or the tests' own `fault`.
 """
 
+import ast
 import contextlib
+import inspect
 import json
 import linecache
 import os
@@ -38,7 +40,7 @@ class _Examiner(Peer):
 
     def __init__(self, shared: Path, seconds: float, end: Callable[..., NoReturn]) -> None:
         super().__init__(_connect(shared))
-        self._seconds, self._deadline, self._end = seconds, time.monotonic() + seconds, end
+        self._seconds, self._deadline, self.end = seconds, time.monotonic() + seconds, end
         self.calls = 0
 
     def entry(self, name: str) -> Callable[..., Any]:
@@ -71,10 +73,10 @@ class _Examiner(Peer):
     def lost(self, cause: Exception) -> NoReturn:
         is_slow = isinstance(cause, TimeoutError)
         how = f"took over {self._seconds:g} s" if is_slow else "ended its process"
-        self._end(problem=f"The code {how}.")
+        self.end(problem=f"The code {how}.")
 
     def judge_object(self, kind: str) -> NoReturn:
-        self._end(problem=f"Expected plain data, got a {kind[:100]} object.")
+        self.end(problem=f"Expected plain data, got a {kind[:100]} object.")
 
 
 def main(private: str, shared: str) -> None:
@@ -114,8 +116,9 @@ def main(private: str, shared: str) -> None:
 
 def _run(source: str, scope: dict[str, Any], candidate: Any, examiner: _Examiner) -> None:
     """Run the tests' statements, and then whatever tests those only define."""
-    given, code = dict(scope), compile(source, _TESTS, "exec", dont_inherit=True)
-    exec(code, scope)
+    given, tree = dict(scope), ast.parse(source)
+    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    exec(compile(tree, _TESTS, "exec", dont_inherit=True), scope)
     own = {name: value for name, value in scope.items() if value is not given.get(name)}
     for name, value in own.items():
         if getattr(value, "__module__", None) != "tests":
@@ -126,9 +129,11 @@ def _run(source: str, scope: dict[str, Any], candidate: Any, examiner: _Examiner
             for method in (method for method in dir(value) if method.startswith("test")):
                 getattr(value(), method)()
         elif isinstance(value, types.FunctionType) and name.startswith("test"):
-            if not value.__code__.co_argcount:
+            if not (value.__code__.co_argcount or inspect.iscoroutinefunction(value)):
                 value()
-        elif name == "check" and not examiner.calls:
+            elif name not in used:
+                examiner.end(fault=f"{name} is async or takes arguments, so it can't be run.")
+        elif name == "check" and not (examiner.calls and name in used):
             value(candidate)
 
 
