@@ -6,7 +6,7 @@ WIDEST_REPORT = 64
 
 
 def generate(rng, level):
-    workers, turns = 2 + 2**level, min(14, 2 + 2 * level)
+    workers, turns = 4 + 2**level, min(14, 2 + 2 * level)
     earliest, latest = 5 * turns + 10, 8 * turns + 15
     while True:
         jobs = make_jobs(rng, workers, turns)
@@ -17,7 +17,7 @@ def generate(rng, level):
         last_seen = max([earliest, *(end for log in logs for end in log.values())])
         late = [job for job, end in ended.items() if end > last_seen and "rows" in jobs[job]]
         undone = [job for job in jobs if job not in ended and "rows" in jobs[job]]
-        if workers > 20 or min(len(late), len(undone)) >= 2:
+        if workers > 12 or min(len(late), len(undone)) >= 3:
             break
     rules = {"workers": workers, "earliest": earliest, "latest": latest, "lost_lines": LOST_LINES}
     budget = 2 * workers + 24

@@ -13,8 +13,9 @@ def generate(rng, level):
     fewest, most = max(3, len(relays) // 50), max(4, len(relays) // 25)
     spares = most + most // 8
     rules = {"fewest": fewest, "most": most, "spares": spares, "usual": USUAL}
-    # Enough to probe every relay, from the last to the first, and to use every spare.
-    budget = sum(relay["probe"] for relay in relays.values()) + DEAREST_REPAIR * spares + 20
+    # Enough to use every spare and to probe every relay, twice where bad luck can't average out.
+    probes = sum(relay["probe"] for relay in relays.values()) * (2 if level <= 4 else 1)
+    budget = probes + DEAREST_REPAIR * spares
     wiring = {
         name: relay["next"][0 if rng.random() < USUAL else -1]
         for name, relay in relays.items()
