@@ -92,7 +92,8 @@ jobs:
 
       - name: Build the site
         if: github.event_name != 'pull_request'
-        run: agentlab report --batch batch.yaml --out "$RUNNER_TEMP/site"
+        # Without --redact, the site also shows transcripts, files and hidden checks.
+        run: agentlab report --batch batch.yaml --redact --out "$RUNNER_TEMP/site"
 
       - uses: actions/upload-pages-artifact@v4
         if: github.event_name != 'pull_request'
