@@ -129,11 +129,12 @@ class Explorer(Panel):
         listed = report.failures(self.results, most=10, most_scripted=5)
         return report.Section(*listed.parts[1:]).html()
 
-    def _open_chosen(self, _: Any) -> None:
-        if self._is_filling or not self.run.value:
-            return
+    def _open_chosen(self, change: Any) -> None:
+        with self._lock:
+            if self._is_filling or not change["new"]:
+                return
         try:
-            (self._opener or (lambda path: self.present(load(path))))(self.run.value)
+            (self._opener or (lambda path: self.present(load(path))))(change["new"])
         except Exception as error:
             self.heading.value = styled(pre(explained(error)))
         self.keep_static()

@@ -8,6 +8,7 @@ from typing import Any
 
 import ipywidgets
 import traitlets
+from ipywidgets.widgets.widget_bool import CheckboxStyle
 from pydantic import SecretStr
 from pydantic.fields import FieldInfo
 
@@ -21,7 +22,6 @@ from agentlab.widgets.panel import show, wrapping
 from agentlab.widgets.sources import Source
 
 _UNFOLDED = 4
-_NARROW = {"layout": {"width": "auto"}, "indent": False}
 
 
 class Choices(ipywidgets.VBox):  # type: ignore[misc]
@@ -47,9 +47,15 @@ class Choices(ipywidgets.VBox):  # type: ignore[misc]
 
     def offer(self, offer: Offer, chosen: Collection[str]) -> None:
         """Replace the boxes. None is closed, since a page that is reloaded may still ask for it."""
+        # A page that is reloaded may have to ask for each layout and style in turn.
+        shared = {"layout": ipywidgets.Layout(width="auto"), "style": CheckboxStyle()}
         self.boxes = {
             name: ipywidgets.Checkbox(
-                name in chosen and not why, description=name, disabled=bool(why), **_NARROW
+                name in chosen and not why,
+                description=name,
+                disabled=bool(why),
+                indent=False,
+                **shared,
             )
             for name, why in offer.items()
         }
@@ -208,7 +214,9 @@ def _widget(
         offer = {name: offer.get(name) for name in (*offer, *ticked)}
         return Choices(offer, ticked, hint.about or field.description or "", meanings), usual
     if kinds == [bool] and blank is not None:
-        return ipywidgets.Checkbox(first, tooltip=hint.label, **_NARROW), blank
+        return ipywidgets.Checkbox(
+            first, tooltip=hint.label, indent=False, layout={"width": "auto"}
+        ), blank
     if choices or kinds == [bool]:
         menu = ({"": None} if blank is None else {}) | (choices or {"yes": True, "no": False})
         return ipywidgets.Dropdown(options=menu, value=first, layout={"width": "auto"}), blank

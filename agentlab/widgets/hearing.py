@@ -22,8 +22,8 @@ def hearing(heard: list[str], *, with_workers: bool = False) -> Iterator[list[st
     """
     if getattr(warnings.showwarning, "func", None) is not _show:
         warnings.showwarning = partial(_show, warnings.showwarning)
-    # Python shows a warning only once, unless a filter has changed since.
-    warnings.filterwarnings("always", category=UserWarning, module="agentlab", append=True)
+    # This changes no rule, but makes Python forget which warnings it has shown.
+    warnings.simplefilter("default", UserWarning, append=True)
     thread = threading.current_thread()
     outer, _listeners[thread] = _listeners.get(thread), heard
     _runs.extend([heard] * with_workers)

@@ -63,7 +63,8 @@ class Lab(Panel):
         self._page: Html | None = None
         self._compared: Sequence[Path] = ()
         # The run whose selection the form holds, and which Extend can therefore add to.
-        self._in_form: Path | None = None
+        self._in_form: Job | RunFolder | None = None
+        self._adjusting = threading.RLock()
         self.form = Form(suite, agents, self._show_code)
         self.code, self.status, self.view = Preview(), ipywidgets.HTML(), ipywidgets.HTML()
         self._publisher, self.explorer = Publisher(), Explorer(opener=self._open_in_place)
@@ -134,7 +135,7 @@ class Lab(Panel):
             if run:
                 self._open([folder.path])
             self.form.fill(folder)
-            self._in_form = folder.path
+            self._in_form = folder
             advice = "Add agents, trials or tasks above, and press Extend."
             self._say(tag("p", f"The form now holds {folder.path.name}. {advice}"))
 
@@ -212,18 +213,16 @@ class Lab(Panel):
         self.extend() if self._form_is_of_the_run() else self.fill_form()
 
     def _form_is_of_the_run(self) -> bool:
-        return bool(self.results and self.results.runs and self._in_form == self.results.path)
+        shown = [run.path for run in self.results.runs] if self.results else []
+        return self._in_form is not None and shown == [self._in_form.path]
 
     def _start(self, job: Job, *, from_form: bool = False) -> None:
         if self._is_busy():
             raise InputError("A run is in progress. Stop it, or wait for it.")
         if from_form:
-            job.watchers.append(self._note_form)
+            self._in_form = job
         self._follow(job)
         job.start()
-
-    def _note_form(self, job: Job) -> None:
-        self._in_form = job.path or self._in_form
 
     def _open(self, runs: Sequence[Run], *, in_place: bool = False) -> None:
         self._say(tag("p", "Opening."))
@@ -304,15 +303,16 @@ class Lab(Panel):
 
     def _adjust(self) -> None:
         """Offer the buttons that apply."""
-        is_busy, runs = self._is_busy(), self.results.runs if self.results else []
-        is_one = not is_busy and len(runs) == 1
-        self.run_button.disabled = self.pilot_button.disabled = is_busy
-        self.stop_button.disabled = not is_busy
-        self.extend_button.description = "Extend" if self._form_is_of_the_run() else "Extend…"
-        show(self.extend_button, is_one)
-        show(self.resume_button, is_one and status.has_gaps(self.results))
-        show(self.publish_button, bool(runs) and not is_busy)
-        show(self.progress, is_busy or bool(runs and not self._compared))
+        with self._adjusting:
+            is_busy, runs = self._is_busy(), self.results.runs if self.results else []
+            is_one = not is_busy and len(runs) == 1
+            self.run_button.disabled = self.pilot_button.disabled = is_busy
+            self.stop_button.disabled = not is_busy
+            self.extend_button.description = "Extend" if self._form_is_of_the_run() else "Extend…"
+            show(self.extend_button, is_one)
+            show(self.resume_button, is_one and status.has_gaps(self.results))
+            show(self.publish_button, bool(runs) and not is_busy)
+            show(self.progress, is_busy or bool(runs and not self._compared))
         self._list_runs()
 
     def _list_runs(self, _: Any = None) -> None:

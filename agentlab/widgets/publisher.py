@@ -58,7 +58,7 @@ class Publisher(ipywidgets.Output):  # type: ignore[misc]
         command = shlex.join([*words, *["--notebook", notebook] * is_comparison])
         link = tag("a", out, href=quote(str(out)))
         said = (
-            " It opens offline, and shows transcripts. To write it again: ",
+            " It shows transcripts and hidden checks. To leave them out, add --redact to ",
             tag("code", command),
         )
         self._say(tag("p", badge("Published", "good"), " ", link, ".", *said))
