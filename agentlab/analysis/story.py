@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 from collections import defaultdict
@@ -43,6 +44,14 @@ class Use:
         if len(texts) == 1 and texts.keys() & {"command", "cmd"}:
             return next(iter(texts.values()))
         return "\n".join(f"{k}:\n{v}" if "\n" in v else f"{k}: {v}" for k, v in texts.items())
+
+    @property
+    def returned(self) -> str:
+        """The result. JSON that hides lines in its texts is laid out as arguments are."""
+        if (text := self.result or "").startswith("{") and "\\n" in text:
+            with contextlib.suppress(ValueError, RecursionError):
+                return Use("", json.loads(text)).given
+        return text
 
 
 @dataclass
@@ -131,8 +140,9 @@ class _Turn:
         elif kind == "call":
             self._relayed(event, history or [event["reply"]])
         elif kind == "aside":
-            call = event | (event.get("usage") or {})
-            self._add("note", "Answer of another model", text, call=call)
+            self._add("input", "Sent to another model", str(event.get("asked") or ""))
+            call, problem = event | (event.get("usage") or {}), str(event.get("error") or "")
+            self._add("note", "Its answer", text, call=call, problem=problem)
         elif kind == "message":
             self._offered(event)
             self._speaker = self._answer(event, event | (event.get("usage") or {}))

@@ -34,19 +34,21 @@ def view_of(results: Results, record: Row) -> View:
     return stored_view(run.plan.suite if run else imported)
 
 
-def parts(results: Results, record: Row, *, whole: bool = False) -> dict[str, Html]:
+def parts(results: Results, record: Row, *, transcript: Html | None = None) -> dict[str, Html]:
     """Give whichever a trial has of `Checks`, `Transcript`, `Files` and its view's own parts.
 
     Args:
-        whole: Leave nothing out of a long transcript.
+        transcript: Its timeline, if that has been made already.
     """
     run, view = results.run_of(record), view_of(results, record)
     if "redacted" in record:
         return {"Checks": note("Its checks, transcript and files are left out of this page.")}
+    if transcript is None:
+        transcript = timeline(read_story(results.folder_of(record)))
     found = {
         "Checks": _checks(record, view.facts),
         **(view.exhibits(run, record) if run else {}),
-        "Transcript": timeline(read_story(results.folder_of(record)), whole=whole),
+        "Transcript": transcript,
         "Files": view.files(run, record) if run else None,
     }
     return {name: part for name, part in found.items() if part}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import html
 import os
 import re
 from collections.abc import Iterable, Sequence
@@ -17,7 +18,7 @@ _TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _FIGURE = re.compile(r"[-+<≥]?\s?[\d.,]+%?( (of|to) [-+]?[\d.,]+%?)?( \(.*\))?|\d+/\d+")
 _INSTALLED = str(PACKAGE.parent)
-_TALL = 20
+_TALL, _EMPTY = 20, ("img", "br", "source")
 NOT_MEASURED = "not measured"
 Html = markupsafe.Markup
 
@@ -28,15 +29,22 @@ def escape(value: object) -> Html:
     >>> escape("<b>\\x07")
     Markup('&lt;b&gt;\\\\x07')
     """
+    return Html(_escaped(value))
+
+
+def _escaped(value: object) -> str:
+    """Do the work of `escape` on plain strings, of which many traces make millions."""
     if isinstance(value, Html):
         return value
-    text = _TERMINAL_CODES.sub("", str(value)).replace("\r\n", "\n")
-    return markupsafe.escape(_INVISIBLE.sub(lambda found: ascii(found[0])[1:-1], text))
+    if not (text := str(value)).replace("\n", "").isprintable():
+        text = _TERMINAL_CODES.sub("", text).replace("\r\n", "\n")
+        text = _INVISIBLE.sub(lambda found: ascii(found[0])[1:-1], text)
+    return html.escape(text)
 
 
 def join(parts: Iterable[object]) -> Html:
     """Put parts one after another. None stands for nothing."""
-    return Html().join(escape(part) for part in parts if part is not None)
+    return Html("".join([_escaped(part) for part in parts if part is not None]))
 
 
 def tag(name: str, *children: object, **attributes: object) -> Html:
@@ -45,10 +53,15 @@ def tag(name: str, *children: object, **attributes: object) -> Html:
     >>> tag("p", "a < b", kind="note")
     Markup('<p class="note">a &lt; b</p>')
     """
-    named = {"class" if k == "kind" else k.replace("_", "-"): v for k, v in attributes.items()}
-    written = "".join(f' {k}="{escape(str(v))}"' for k, v in named.items() if v is not None)
-    end = "" if name in ("img", "br", "source") else f"{join(children)}</{name}>"
-    return Html(f"<{name}{written}>{end}")
+    parts = ["<", name]
+    for key, value in attributes.items():
+        if value is not None:
+            text = _escaped(str(value))
+            parts.append(f' {"class" if key == "kind" else key.replace("_", "-")}="{text}"')
+    parts.append(">")
+    if name not in _EMPTY:
+        parts += [*(_escaped(child) for child in children if child is not None), f"</{name}>"]
+    return Html("".join(parts))
 
 
 def note(*text: object) -> Html:

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
+from matplotlib.collections import QuadMesh
 from matplotlib.figure import Figure
 
 from agentlab.plots.data import table_of, unmarked
@@ -70,7 +71,9 @@ def _data(table: pd.DataFrame, title: str) -> Html | None:
 
 
 def _thin_out(figure: Figure) -> None:
-    """Draw a cloud of points as pixels, since each would be an element."""
+    """Draw a cloud of points or a fine mesh as pixels, since each would be an element."""
+    for mesh in figure.findobj(QuadMesh):
+        mesh.set_rasterized(np.size(mesh.get_coordinates()) > _MOST_POINTS // 2)
     clouds = {line: len(np.asarray(line.get_xydata())) for ax in figure.axes for line in ax.lines}
     dots = {m: len(np.asarray(m.get_offsets())) for ax in figure.axes for m in ax.collections}
     if sum(clouds.values()) + sum(dots.values()) > _MOST_POINTS:

@@ -7,10 +7,20 @@ from collections.abc import Iterator, Sequence
 
 from agentlab.analysis.story import Entry, Use
 from agentlab.report.formatting import count, dollars, seconds
-from agentlab.report.markup import Html, badge, details, join, note, pre, tag, without_local_paths
+from agentlab.report.markup import (
+    Html,
+    badge,
+    details,
+    facts,
+    join,
+    note,
+    pre,
+    tag,
+    without_local_paths,
+)
 
 _MOST_ENTRIES, _MOST_CHARACTERS, _SHORT, _PREVIEW, _LEAST_REPEATS = 600, 12_000, 400, 90, 3
-_WHOLE = 1 << 40
+_GIST, _WHOLE = 160, 1 << 40
 
 
 def timeline(story: Sequence[Entry], *, whole: bool = False) -> Html:
@@ -36,6 +46,15 @@ def timeline(story: Sequence[Entry], *, whole: bool = False) -> Html:
     return tag("div", *shown, kind="timeline") if shown else Html()
 
 
+def gist(story: Sequence[Entry]) -> Html | None:
+    """Give the start of the task and of the last answer, where a story is too long to take in."""
+    asked = (entry.text for entry in story if entry.title == "Prompt")
+    said = (entry.text for entry in reversed(story) if entry.kind in ("model", "reply"))
+    ends = {"Asked": next(asked, ""), "Last words": next(filter(str.strip, said), "")}
+    shown = facts((name, _first_words(text, _GIST)) for name, text in ends.items())
+    return shown if len(story) > 2 else None
+
+
 def _action(entry: Entry) -> object:
     """Give the same for entries that repeat a call."""
     calls = [(use.name, use.arguments) for use in entry.uses]
@@ -49,7 +68,7 @@ def _entry(entry: Entry, number: int | None, most: int) -> Html:
     heading = join([tag("b", title), fault, about])
     is_aside = entry.kind in ("input", "note") and len(entry.text) > _SHORT
     if is_aside:
-        preview = tag("span", _first_words(entry.text), kind="preview")
+        preview = tag("span", " ", _first_words(entry.text), kind="preview")
         body = [details(join([heading, preview]), pre(entry.text, most))]
     else:
         body = [tag("div", heading)]
@@ -83,7 +102,7 @@ def _thought(text: str, most: int) -> Html:
     label = tag("small", "Reasoning", kind="aside")
     if len(text) <= _SHORT:
         return tag("div", label, pre(text, most, kind="said"), kind="thought")
-    summary = join([label, tag("span", _first_words(text), kind="preview")])
+    summary = join([label, tag("span", " ", _first_words(text), kind="preview")])
     return tag("div", details(summary, pre(text, most, kind="said")), kind="thought")
 
 
@@ -92,9 +111,10 @@ def _use(use: Use, most: int) -> Html:
     given = pre(use.given, most) if use.given.strip() else None
     result = note("No result was recorded.")
     if use.result is not None:
-        result = pre(use.result if use.result.strip() else "[nothing]", most, kind="result")
+        result = pre(use.returned if use.result.strip() else "[nothing]", most, kind="result")
     return tag("div", tag("div", tag("code", use.name), took), given, result, kind="use")
 
 
-def _first_words(text: str) -> str:
-    return f" {' '.join(without_local_paths(text[: 8 * _PREVIEW]).split())[:_PREVIEW]}…"
+def _first_words(text: str, most: int = _PREVIEW) -> str:
+    line = " ".join(without_local_paths(text[: 8 * most]).split())
+    return line if len(line) <= most else f"{line[:most]}…"

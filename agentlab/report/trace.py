@@ -9,9 +9,11 @@ from collections.abc import Iterator
 
 from agentlab.analysis import Results
 from agentlab.analysis.causes import CAUSES, FLAGS, UNKNOWN, WRONG
+from agentlab.analysis.story import read_story
 from agentlab.report import evidence
 from agentlab.report.formatting import count, dollars, number, seconds
 from agentlab.report.markup import Html, badge, details, note, tag, without_local_paths
+from agentlab.report.timeline import gist, timeline
 from agentlab.report.view import View
 from agentlab.runner.log import Row
 
@@ -25,7 +27,8 @@ def trace(results: Results, record: Row, *, whole: bool = False, titled: bool = 
         whole: Leave nothing out of a long transcript.
         titled: Start with its task, its agent and its verdict.
     """
-    found = evidence.parts(results, record, whole=whole)
+    story = read_story(results.evidence_of(record))
+    found = evidence.parts(results, record, transcript=timeline(story, whole=whole))
     heading = None
     if titled:
         task = evidence.view_of(results, record).task_name(record)
@@ -35,6 +38,7 @@ def trace(results: Results, record: Row, *, whole: bool = False, titled: bool = 
         heading,
         note(" · ".join(_figures(record))),
         _why(results, record),
+        gist(story),
         *(details(tag("b", name), part, is_open=True) for name, part in found.items()),
     ]
     if not ("Transcript" in found or "redacted" in record):

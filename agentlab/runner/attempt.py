@@ -77,7 +77,7 @@ def attempt(key: Key, trial: Trial, judge: Callable[[Trial], Outcome]) -> Attemp
         **vars(trial.usage),
         **trial.secrets.mask(trial.metering),
     }
-    if trial.signs or (replies and os.path.isdir(trial.folder)):
+    if trial.signs or os.path.isdir(trial.folder):
         row["signs"] = read_signs(trial.folder) | trial.signs
     if trial.spending.aside:
         row["aside"] = {role: vars(usage) for role, usage in trial.spending.aside.items()}

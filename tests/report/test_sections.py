@@ -61,10 +61,11 @@ def test_agents_on_different_tasks_are_not_ranked():
     assert "their means don't rank them" in said
 
 
-def test_failures_are_capped_and_the_rest_are_counted():
+def test_a_notebook_traces_the_first_failures_and_lists_the_rest():
     listed = report.failures(made(a=[[0]] * 70))
-    assert listed.html().count(">failed</span>") == 50
+    assert listed.html().count('class="trace"') == 50
     assert "20 more are in the run" in text_of(listed)
+    assert "069 a unknown" in text_of(listed)
 
 
 def test_a_comparison_tells_the_gate_from_significance():
@@ -123,6 +124,10 @@ def test_the_diff_is_against_the_starter_and_says_when_it_cannot_be(tmp_path):
     assert "setup/new.txt new" in text_of(files)
     assert "README" not in files
     (folder / "setup/calc.py").write_text("changed")
+    assert evidence.parts(results, results.records[0])["Files"] == files
+    # The release kept only the final files.
+    (results.folder_of(results.records[0]) / "changes.json").unlink()
+    del results.records[0]["signs"]
     files = evidence.parts(results, results.records[0])["Files"]
     assert "the challenge has changed since this run" in files
     assert "<del>" not in files

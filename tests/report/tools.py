@@ -35,7 +35,10 @@ def check_page(page, file):
     page.goto(file.resolve().as_uri())
     page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
     assert [url for url in requests if not url.startswith("data:")] == [file.resolve().as_uri()]
-    assert page.locator("script").count() == 0
+    # The one script that may be there is ours, which sorts and filters.
+    scripts = page.locator("script").all_text_contents()
+    assert len(scripts) <= 1
+    assert all(script.startswith("// Sorts and filters") for script in scripts)
     assert page.evaluate("document.documentElement.scrollWidth") <= 375, file
     images = page.evaluate("[...document.images].map(i => [i.alt, i.naturalWidth])")
     assert all(len(alt) > 25 and width for alt, width in images), images
@@ -58,7 +61,7 @@ def text_of(markup):
     if isinstance(markup, Path):
         markup = markup.read_text()
     markup = markup if isinstance(markup, str) else markup.html()
-    markup = re.sub(r"<style>.*?</style>|<[^>]*>", " ", markup, flags=re.DOTALL)
+    markup = re.sub(r"<(style|script)>.*?</\1>|<[^>]*>", " ", markup, flags=re.DOTALL)
     return " ".join(html.unescape(markup).split())
 
 

@@ -11,7 +11,7 @@ from agentlab.analysis.formatting import cut
 from agentlab.report.blocks import Section, titled
 from agentlab.report.downloads import download
 from agentlab.report.evidence import verdict
-from agentlab.report.formatting import Names, count
+from agentlab.report.formatting import Names, count, number
 from agentlab.report.markup import Html, badge, details, join, note, table, tag, without_local_paths
 from agentlab.report.sections import reasons
 from agentlab.report.shelf import linked, shelf, shelve, trial_anchor
@@ -21,6 +21,14 @@ from agentlab.runner.log import Row
 
 _MOST_TRACES, _MOST_ROWS, _LONGEST_REASON = 100, 5000, 140
 _SEE_THE_REST = "al.widgets.explorer opens any of them."
+_SPENT = {
+    "Score": ("score", ".0f"),
+    "Calls": ("llm_calls", ","),
+    "Tokens in": ("input_tokens", ","),
+    "Tokens out": ("output_tokens", ","),
+    "Cost (USD)": ("cost_usd", ".4f"),
+    "Time (s)": ("duration_s", ".1f"),
+}
 Group = tuple[str, str, str, str]
 
 
@@ -42,7 +50,7 @@ def failures(results: Results, *, most: int = 50, most_scripted: int = 5) -> Sec
     failed = [record for rows in groups.values() for record in rows if _is_listed(record)]
     if not failed:
         said = note("No trial that was scored failed.") if groups else None
-        return titled("Failures", "", said, _all_trials(results) if groups else None)
+        return titled("Failures", "", said, _all_trials(results, views) if groups else None)
     if shelf():
         said = note(f"Each of these {count(len(failed), 'trial')} leads to its trace.")
         failed.sort(key=lambda record: bool(record["baseline"]))
@@ -50,7 +58,9 @@ def failures(results: Results, *, most: int = 50, most_scripted: int = 5) -> Sec
     else:
         listing = _by_agent(results, groups, most, most_scripted)
     explanation = "A cause is worked out from a trial's record and transcript, and not by a model."
-    parts = Section(reasons.causes(results), listing, _all_trials(results), terms=terms_of(results))
+    parts = Section(
+        reasons.causes(results), listing, _all_trials(results, views), terms=terms_of(results)
+    )
     return titled("Failures", explanation, parts)
 
 
@@ -58,35 +68,51 @@ def _is_listed(record: Row) -> bool:
     return record["status"] == "error" or has_failed(record)
 
 
-def _all_trials(results: Results) -> Html | None:
+def _all_trials(results: Results, views: dict[str, View]) -> Html | None:
+    """List every trial with what it took, and offer the whole table."""
     if not shelf():
         return None
-    trials = results.trials
+    trials, names = results.trials, Names(results)
     errors = trials["error"].map(without_local_paths, na_action="ignore")
     file = download(trials.assign(error=errors), "trials", "Download CSV")
-    return note(file, f" of all {count(len(trials), 'trial')}.")
+    lines = [
+        [
+            linked(views[r["suite"]].task_name(r), trial_anchor(r)),
+            _who(r, names.plain(r)),
+            r["trial"],
+            results.diagnosis(r).cause or ("passed" if r["status"] == "scored" else r["status"]),
+            *(None if r[name] is None else format(r[name], form) for name, form in _SPENT.values()),
+        ]
+        for r in results.records
+        if r["status"] != "pending"
+    ]
+    listed = table(["Task", "Agent", "Trial", "Outcome", *_SPENT], lines)
+    return tag("div", details("Table of all trials", listed), file, kind="data")
+
+
+def _who(record: Row, name: str) -> str:
+    return f"{name}, under {record['stress']}" if record.get("stress") else name
 
 
 def _table(results: Results, views: dict[str, View], failed: list[Row]) -> Html:
     names, designs = Names(results), results.designs()
-    has_repeats, lines = any(record["trial"] > 1 for record in results.records), []
+    has_repeats, lines = any(record["trial"] > 1 for record in failed), []
     for record in failed:
         view, found = views[record["suite"]], results.diagnosis(record)
-        who = (
-            names.plain(record) if designs[record["suite"]].tests_agent(record) else record["mode"]
-        )
+        is_tested = designs[record["suite"]].tests_agent(record)
         flags = (join([" ", badge(FLAG_WORDS[name], "warn")]) for name in found.flags)
         lines.append(
             [
                 linked(view.task_name(record), trial_anchor(record)),
-                who + f", under {record.get('stress')}" * bool(record.get("stress")),
-                record["trial"] if has_repeats else "",
+                _who(record, names.plain(record) if is_tested else record["mode"]),
                 join([badge(found.cause, "bad") if found.cause else verdict(record), *flags]),
-                "" if record["score"] is None else f"{record['score']:.0f}",
+                record["trial"] if has_repeats else "",
+                "" if record["score"] is None else number(record["score"]),
                 cut(reason(results, record, view), _LONGEST_REASON),
             ]
         )
-    return table(["Task", "Agent", "Trial", "Cause", "Score", "Evidence"], lines, kind="failures")
+    who = "Agent" if all(designs[r["suite"]].tests_agent(r) for r in failed) else "Agent or mode"
+    return table(["Task", who, "Cause", "Trial", "Score", "Evidence"], lines, kind="failures")
 
 
 def _by_agent(results: Results, groups: dict[Group, list[Row]], most: int, scripted: int) -> Html:
