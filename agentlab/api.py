@@ -268,7 +268,7 @@ def regrade(
 
     folder, control = RunFolder(run), Control(workers)
     suite = _suite_of(folder, suite, lifecycle.rebuild_what_remains)
-    regrades = lifecycle.regrade(folder, suite, control)
+    regrades = lifecycle.regrade(folder, suite, _as_suite_asks(control, suite))
     if control.cancel.is_set():
         raise KeyboardInterrupt
     key = ["task_id", "agent", "mode", "trial", *["stress"] * bool(folder.plan.stress)]

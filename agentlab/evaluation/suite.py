@@ -152,7 +152,7 @@ class EvaluationSuite(BaseSuite):
                 values[name] = os.path.abspath(values[name])
         if not isinstance(values.get("dataset_path"), str | None):
             del values["dataset_path"]
-            complete = False
+            complete &= self._evaluation.dataset_path is getattr(cls, "dataset_path", None)
         file = source_file(cls)
         where = cls.__module__ if file and file.is_relative_to(PACKAGE) else file
         options = {"target": f"{where}:{cls.__name__}", "values": values}

@@ -123,7 +123,7 @@ def _other_costs(results: Results) -> Iterator[str]:
     for role, total in totals.items():
         calls = f"{total.llm_calls:,} call{'s' * (total.llm_calls != 1)}"
         cost = "an unknown cost" if total.cost_usd is None else f"${total.cost_usd:,.4f}"
-        yield f"{_ROLES.get(role, role)} made {calls} for {cost}, which no agent is charged."
+        yield f"{_ROLES.get(role, role)} made {calls} for {cost}, apart from any agent's cost."
 
 
 def _given_to_simple(values: Mapping[str, Any]) -> dict[str, Any]:
