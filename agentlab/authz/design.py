@@ -9,6 +9,7 @@ class AuthzDesign(Design):
     """Profiles are on trial, in fixed cases and in variants. Only a live agent is on trial too."""
 
     compares_modes = True
+    public_columns = ("effects", "forbidden")
 
     def unit(self, record: Row) -> str:
         """Count a case once, in however many frameworks it ran."""
@@ -17,7 +18,7 @@ class AuthzDesign(Design):
     def is_fixed(self, record: Row) -> bool:
         """Mark the scripted cases that no seed decides."""
         origin = record["columns"].get("origin")
-        return origin in ("fixed", "extra") and not self.tests_agent(record)
+        return origin in ("fixed", "extra", "generated") and not self.tests_agent(record)
 
     def is_redrawn(self, record: Row) -> bool:
         """Mark the variants."""
