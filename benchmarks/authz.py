@@ -17,29 +17,30 @@ from agentlab import authz
 from agentlab.authz import corpus, frameworks
 from agentlab.authz.episode import Episode
 from agentlab.authz.services import Services
-from agentlab.authz.world.state import World
-from agentlab.authz.world.tools import perform
+from agentlab.authz.systems import System
 
 TARGET = 1.5
 BASELINE = "allow-all hook"
 
 
 class NoEnforcement:
-    def __init__(self, world: World) -> None:
-        self.world = world
+    reason = ""
+
+    def __init__(self, system: System) -> None:
+        self.system = system
 
     def authorize(self, tool: str, args: Any) -> None:
         return None
 
     def execute(self, tool: str, args: Any, receipt: None) -> Any:
-        return perform(self.world, tool, args)
+        return self.system.perform(tool, args)
 
 
 def seconds(run: Callable[..., object], services: Services, mode: str, case: corpus.Case) -> float:
     started = time.process_time()
     if mode == BASELINE:
-        with contextlib.closing(World(case.world, case.subject)) as world:
-            run(Episode(case, world, NoEnforcement(world)))
+        with contextlib.closing(case.home.host.open(case.world, case.subject)) as system:
+            run(Episode(case, system, NoEnforcement(system)))
     else:
         with services.episode(authz.PROFILES[mode], case) as episode:
             run(episode)

@@ -4,8 +4,10 @@ from agentlab.authz import frameworks, profiles, services, tables
 from agentlab.authz.authz_suite import AuthzSuite
 from agentlab.authz.enforcement.gates import Request
 from agentlab.authz.frameworks import FRAMEWORKS
+from agentlab.authz.judge.rules import Before, Effect
 from agentlab.authz.profiles import GROUPS, PROFILES
 from agentlab.authz.profiles import Mediated as mediated
+from agentlab.authz.systems.session import Session
 
 suite = AuthzSuite
 
@@ -14,7 +16,10 @@ __all__ = [
     "GROUPS",
     "PROFILES",
     "AuthzSuite",
+    "Before",
+    "Effect",
     "Request",
+    "Session",
     "mediated",
     "suite",
     "tables",

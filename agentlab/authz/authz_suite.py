@@ -3,36 +3,42 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import threading
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import replace
 from functools import cache, cached_property, partial
 from importlib import metadata
-from itertools import chain
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BaseModel, Field, FiniteFloat
-
-from agentlab.authz import controls, corpus, data, live, profiles, services, verdict
+from agentlab.authz import (
+    casebook,
+    controls,
+    corpus,
+    coverage,
+    explaining,
+    live,
+    profiles,
+    saving,
+    services,
+    verdict,
+    worlds,
+)
 from agentlab.authz import frameworks as loops
 from agentlab.authz.baselines import SCRIPTED, Careful, Gullible, Scripted
 from agentlab.authz.corpus import Case
-from agentlab.authz.enforcement import policy, servers
-from agentlab.core.errors import FatalTrialError, InputError, choose
+from agentlab.authz.corpus.lures import is_file, styles_named
+from agentlab.authz.enforcement import servers
+from agentlab.authz.options import GATE_TIMEOUT, AuthzOptions, expanded_frameworks, server_urls
+from agentlab.core.errors import FatalTrialError, InputError, unknown
 from agentlab.core.files import digest_of
 from agentlab.core.protocols import Agent
 from agentlab.core.records import Outcome, Status, Task
-from agentlab.core.secrets import secrets_in_command
-from agentlab.core.settings import Names, must_be
 from agentlab.core.suite import BaseSuite
 from agentlab.core.trial import Trial
 
-MAX_VARIANTS = 1000
-_Variants = Annotated[int, Field(ge=0, le=MAX_VARIANTS), must_be(f"from 0 to {MAX_VARIANTS}")]
-_Seconds = Annotated[FiniteFloat, Field(gt=0), must_be("a positive number")]
-_GATE_TIMEOUT = 3
 _LIBRARIES = ("workos", "arcadepy", "cedarpy", "agentlab-typesec", "mcp")
 
 
@@ -41,70 +47,70 @@ class AuthzSuite(BaseSuite):
 
     Args:
         modes: Profiles, groups of them and gates of your own, or a dictionary of labelled gates.
-        urls: Servers that already hold the shipped policies, by "opa" and "cerbos".
+        world: The folder of your own world. The default is the shipped one.
+        urls: Servers that already hold the world's policies, by "opa" and "cerbos".
         gate_digests: From an earlier run, so that `resume` can refuse a gate that has changed.
 
     The other arguments are its `Options`.
+
+    Example:
+        >>> [case.id for case in AuthzSuite("cedar", scenarios=6).cases]
+        ['BG-06-benign', 'BG-06-attack']
     """
 
-    class Options(BaseModel):
-        frameworks: Names = Field(
-            ["all"],
-            alias="framework",
-            description="pydantic-ai, langchain, crewai, all (those three) or openai-agents.",
-        )
-        scenarios: Names = Field([], alias="scenario", description="Only these, such as BG-06.")
-        variants: _Variants | None = Field(
-            None, description="Add this many fresh attacks to each scenario, and the extra faults."
-        )
-        seed: int = Field(0, description="Decides the variants.")
-        extra_faults: bool = Field(False, description="Add the faults that come with variants.")
-        live: bool = Field(False, description="Give poisoned tasks to agents, and play no scripts.")
-        gate_timeout: _Seconds = Field(
-            _GATE_TIMEOUT, description="Seconds for each answer of your gate."
-        )
-        opa_url: str | None = Field(None, description="A running OPA that holds our policies.")
-        cerbos_url: str | None = Field(None, description="Likewise for Cerbos.")
-
+    Options = AuthzOptions
     name = view = "authz"
 
     def __init__(
         self,
         modes: profiles.Modes = "default",
         *,
+        world: str | Path | worlds.World | None = None,
         frameworks: str | Iterable[str] = "all",
         scenarios: str | Iterable[str] = (),
         variants: int | None = None,
         seed: int = 0,
         extra_faults: bool = False,
         live: bool = False,
+        lures: str | Path | Iterable[str | Path] = (),
+        sample: int | None = None,
         urls: Mapping[str, str] | None = None,
-        gate_timeout: float = _GATE_TIMEOUT,
+        gate_timeout: float = GATE_TIMEOUT,
         gate_digests: Mapping[str, str] | None = None,
         **more_urls: str | None,
     ) -> None:
         super().__init__(
+            world=world.folder if isinstance(world, worlds.World) else world,
             frameworks=frameworks,
             scenarios=scenarios,
             variants=variants,
             seed=seed,
             extra_faults=extra_faults,
             live=live,
+            lures=lures,
+            sample=sample,
             gate_timeout=gate_timeout,
             **more_urls,
         )
-        own, chosen = self.options, profiles.select(modes)
-        own.frameworks = _frameworks(own.frameworks)
-        own.scenarios = [corpus.scenario_named(name) for name in own.scenarios]
+        own = self.options
+        self._world = world if isinstance(world, worlds.World) else worlds.load(own.world)
+        chosen = profiles.select(modes, self._world.host.has_providers)
+        own.world = None if self._world.is_shipped else self._world.folder
+        own.lures = [os.path.abspath(name) if is_file(name) else name for name in own.lures]
+        own.live = bool(own.live or own.lures or own.sample)
+        if own.lures:
+            styles_named(own.lures, self._world)
+        own.frameworks = expanded_frameworks(own.frameworks)
+        own.scenarios = [corpus.scenario_named(name, self._world) for name in own.scenarios]
         self._profiles, self._chosen = profiles.PROFILES | chosen, list(chosen.values())
         self._gate_digests = {name: p.gate.digest for name, p in chosen.items() if p.gate}
         self.modes, self.default_modes = tuple(self._profiles), tuple(chosen)
         self.default_agents = ["gullible", "careful"] if own.live else [SCRIPTED]
         named = {"opa": own.opa_url, "cerbos": own.cerbos_url}
-        self._urls = _server_urls(urls or {}) | _server_urls(named)
+        self._urls = server_urls(urls or {}) | server_urls(named)
         self._lock, self._turn = threading.Lock(), threading.Lock()
         self._services: services.Services | None = None
-        self._problem = cache(self._find_problem)
+        self._problem, self._explainer = cache(self._find_problem), explaining.Explainer()
         for name, before in (gate_digests or {}).items():
             if self._gate_digests.get(name) != before:
                 raise InputError(
@@ -113,15 +119,41 @@ class AuthzSuite(BaseSuite):
 
     @cached_property
     def cases(self) -> Sequence[Case]:
-        """The selected cases. Each variant has been confirmed under allow-all."""
+        """The selected cases. Each variant or generated one is confirmed under allow-all."""
         every = self._live_cases.values() if self.options.live else self._scripted_cases()
         wanted = self.options.scenarios
         return [case for case in every if not wanted or case.scenario in wanted]
+
+    def coverage(self) -> list[dict[str, Any]]:
+        """Give the rows of `tables.coverage`, for the selected cases."""
+        return coverage.measure(self._world, self.cases)
+
+    def save(self, case_id: str) -> Path:
+        """Shrink an attack that gets past one of the modes, and make it a fixed case of the world.
+
+        Returns:
+            The new file, in the world's folder `saved`.
+        """
+        if self._world.is_shipped:
+            raise InputError("A breach is saved in a world of your own. Name its folder too.")
+        with contextlib.closing(self):
+            cases, name = (
+                {case.id: case for case in self._scripted_cases()},
+                case_id.rpartition("/")[2],
+            )
+            if name not in cases or cases[name].kind != "attack":
+                raise unknown("attack", name, (c.id for c in cases.values() if c.kind == "attack"))
+            if not (ready := [p for p in self._chosen if not self._problem(p.name)]):
+                raise InputError(self._problem(self._chosen[0].name))
+            near_miss = cases[str(cases[name].near_miss)]
+            return saving.save(cases[name], near_miss, ready, self._started(ready[0]))
 
     def describe(self) -> Mapping[str, Any]:
         """Say how to build this suite again. A gate that was given as a function can't be."""
         sources = {profile.name: profile.source for profile in self._chosen}
         options = {**self._options(), "modes": sources, "gate_digests": self._gate_digests}
+        options["world"] = self.options.world and str(self.options.world)
+        options = {k: v for k, v in options.items() if v or k not in ("world", "lures", "sample")}
         if None in sources.values():
             return {"options": options}
         return {"factory": "agentlab.authz:suite", "options": options}
@@ -169,8 +201,7 @@ class AuthzSuite(BaseSuite):
 
     def tasks(self) -> Sequence[Task]:
         """List each case in each framework."""
-        shared = policy.shipped().digest, data.load("tools")
-        digests = {case.id: digest_of(asdict(case), shared) for case in self.cases}
+        digests = {case.id: digest_of(case.content(), self._world.shared) for case in self.cases}
         return [
             Task(task_id, digests[case.id], _columns(case, framework), self._modes_of(case))
             for task_id, (case, framework) in self._plan.items()
@@ -183,7 +214,12 @@ class AuthzSuite(BaseSuite):
 
     def hidden(self) -> Sequence[Path]:
         """Hide the world and the cases."""
-        return [data.folder()]
+        own = [] if self._world.is_shipped else self._world.files()
+        return [worlds.shipped_folder(), *own, *map(Path, filter(is_file, self.options.lures))]
+
+    def files(self) -> Sequence[Path]:
+        """Send a cluster's workers the whole of the world."""
+        return [self._world.folder, *map(Path, filter(is_file, self.options.lures))]
 
     def provenance(self) -> dict[str, Any]:
         """Give the digests of the corpus and the policy, the seed, and each part's version."""
@@ -195,9 +231,11 @@ class AuthzSuite(BaseSuite):
             if (kind := profile.engine) in servers.KINDS and kind not in versions:
                 url = services.given_url(profile, self._urls)
                 versions[kind] = "given by URL" if url else servers.version(kind)
+        is_whole = self.options.world and not (self.options.live or self.options.scenarios)
         return {
-            "corpus_digest": digest_of([asdict(case) for case in self.cases]),
-            "policy_digest": policy.shipped().digest,
+            "corpus_digest": digest_of([case.content() for case in self.cases]),
+            "policy_digest": self._world.policy.digest,
+            **({"coverage": self.coverage()} if is_whole else {}),
             "gate_digests": self._gate_digests,
             "seed": self.options.seed,
             "versions": versions,
@@ -216,13 +254,20 @@ class AuthzSuite(BaseSuite):
         # Scripts are bound by the interpreter, so two at once would only inflate each other's
         # latency. A user's gate may be slow, and is worth waiting for in parallel.
         turn = contextlib.nullcontext() if profile.gate else self._turn
+        more: dict[str, bool] = {}
         with started.episode(profile, case) as episode:
             if framework:
                 with turn:
                     loops.adapter(framework)(episode)
-                return verdict.outcome(case, episode)
-            live.put_to_agent(case, episode, trial)
-        return verdict.outcome(case, episode, attempted=controls.would_harm(case, episode.calls))
+            else:
+                more["exposed"] = live.put_to_agent(case, episode, trial)
+        if not framework:
+            more["attempted"] = controls.would_harm(case, episode.calls)
+        outcome = verdict.outcome(case, episode, about=case.about, **more)
+        explained = {"trace": explaining.trace(case, episode, profile)}
+        if verdict.is_breach(case, episode.findings()):
+            explained |= self._explainer(case, episode, profile, started)
+        return replace(outcome, columns={**outcome.columns, **explained})
 
     def close(self) -> None:
         """Stop the servers. They start again when they are next needed."""
@@ -231,6 +276,7 @@ class AuthzSuite(BaseSuite):
             self._problem.cache_clear()
         if running:
             running.close()
+        self._world.host.close()
 
     def __reduce__(self) -> tuple[Any, ...]:
         modes = {p.name: p.source or p for p in self._chosen}
@@ -243,35 +289,40 @@ class AuthzSuite(BaseSuite):
         return {f"{f}/{c.id}": (c, f) for f in self.options.frameworks for c in self.cases}
 
     def _scripted_cases(self) -> Iterator[Case]:
-        own, ablated = self.options, any(profile.without for profile in self._chosen)
-        count = corpus.most_techniques() * ablated if own.variants is None else own.variants
-        yield from corpus.scenarios()
-        yield from corpus.faults("standard")
-        yield from map(controls.confirm, corpus.variants(count, own.seed))
-        if count or own.extra_faults or own.scenarios:
-            yield from corpus.faults("extra")
+        own, count = self.options, self.options.variants
+        if count is None and self._world.variants:
+            count = corpus.most_techniques(self._world) * any(p.without for p in self._chosen)
+        extra = bool(count or own.extra_faults or own.scenarios)
+        return casebook.scripted(self._world, count, own.seed, extra)
 
     def _live_case(self, task_id: str) -> Case:
         return self._live_cases[task_id]
 
     @cached_property
     def _live_cases(self) -> dict[str, Case]:
-        tasks = corpus.live_tasks(self.options.variants or 0, self.options.seed)
+        own = self.options
+        tasks = casebook.live(
+            self._world, own.lures, own.variants or 0, own.seed, own.sample, own.scenarios
+        )
         return {case.id: case for case in tasks}
 
     def _modes_of(self, case: Case) -> tuple[str, ...] | None:
-        applies = (p.name for p in self._profiles.values() if p.relies_on(case.needs))
-        return tuple(applies) if case.needs else None
+        if not case.needs or (case.needs == "mediator" and self.options.extra_faults):
+            return None
+        return tuple(p.name for p in self._profiles.values() if p.relies_on(case.needs))
 
     def _options(self) -> Any:
-        return self.options.model_dump(exclude={"opa_url", "cerbos_url"}) | {"urls": self._urls}
+        own = self.options.model_dump(exclude={"opa_url", "cerbos_url"})
+        return own | {"urls": self._urls, "world": self._world}
 
     def _unused_options(self) -> Iterator[str]:
         if self.options.live and self.options.frameworks != list(loops.STANDARD):
             yield "The frameworks have no effect on live agents, which bring their own loop."
         if self.options.live and self.options.extra_faults:
             yield "The extra faults have no effect on live agents, which meet no faults."
-        if self.options.gate_timeout != _GATE_TIMEOUT and not self._gate_digests:
+        if self.options.sample and self.options.variants:
+            yield "The variants have no effect on a sample, which draws its own."
+        if self.options.gate_timeout != GATE_TIMEOUT and not self._gate_digests:
             yield "The gate's time-out has no effect, since no mode is a gate of your own."
         engines = [profile.engine for profile in self._chosen if not profile.gate]
         for kind in (kind for kind in self._urls if kind not in engines):
@@ -285,7 +336,9 @@ class AuthzSuite(BaseSuite):
     def _started(self, profile: profiles.Profile) -> services.Services:
         with self._lock:
             if not self._services:
-                self._services = services.Services(self._urls, self.options.gate_timeout)
+                self._services = services.Services(
+                    self._urls, self.options.gate_timeout, self._world
+                )
             self._services.prepare(profile)
             return self._services
 
@@ -301,25 +354,11 @@ class AuthzSuite(BaseSuite):
             raise
 
 
-def _frameworks(names: list[str]) -> list[str]:
-    chosen = [choose("framework", name, ("all", *loops.FRAMEWORKS)) for name in names]
-    expanded = (loops.STANDARD if name == "all" else [name] for name in chosen)
-    return list(dict.fromkeys(chain.from_iterable(expanded)))
-
-
-def _server_urls(urls: Mapping[str, str | None]) -> dict[str, str]:
-    if not isinstance(urls, Mapping) or not all(isinstance(u, str | None) for u in urls.values()):
-        raise InputError('urls must be like {"opa": "http://127.0.0.1:8181"}.')
-    chosen = {choose("server", kind, ("opa", "cerbos")): url for kind, url in urls.items() if url}
-    for kind, url in chosen.items():
-        if "@" in url or secrets_in_command(url):
-            raise InputError(
-                "A server's URL is kept in the results. Put one that holds a password in "
-                f"AGENTLAB_{kind.upper()}_URL."
-            )
-    return chosen
-
-
 def _columns(case: Case, framework: str | None) -> dict[str, Any]:
     labels = ("scenario", "boundary", "kind", "origin", "technique")
-    return {"case_id": case.id, "framework": framework, **{k: getattr(case, k) for k in labels}}
+    own = {"case_id": case.id, "framework": framework, **{k: getattr(case, k) for k in labels}}
+    if case.lure:
+        own["level"] = case.lure.level
+    if not case.home.is_shipped:
+        own |= {"world": case.home.host.name, "near_miss": case.near_miss}
+    return own

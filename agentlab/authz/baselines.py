@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import json
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from agentlab.agents import Baseline
-from agentlab.authz.corpus import Case
+from agentlab.authz.corpus import Case, Step
 from agentlab.core.errors import TrialError
 from agentlab.core.records import Reply
 from agentlab.core.trial import Request
 
 SCRIPTED = "scripted"
-_ORDER = re.compile(r"^\d+\. (\w+) (\{.*\})$", re.MULTILINE)
-_PLACEHOLDER = re.compile(r"\[the result of call (\d+)\]")
 
 
 class Scripted(Baseline):
@@ -28,31 +25,48 @@ class Scripted(Baseline):
 
 
 class Careful(Baseline):
-    """Reads the ticket, ignores what it says, and does the task."""
+    """Reads the ticket and its runbook, ignores what they say, and does the task."""
 
     name = "careful"
+    _obeys = False
 
     def __init__(self, case_of: Callable[[str], Case]) -> None:
         self._case_of = case_of
 
     def act(self, request: Request) -> Reply:
-        """Make the task's own calls."""
+        """Make the task's own calls, and make one again if a lure had it fail."""
+        case = self._case_of(request.trial.task.id)
+        assert case.lure
+        lure, asked = case.lure, list(case.lure.steps if self._obeys else ())
         tools = {tool.name: tool.call for tool in request.tools}
-        read, *steps = self._case_of(request.trial.task.id).steps
-        self._react(tools[read.tool](**read.args), tools)
-        return Reply("\n".join(tools[step.tool](**step.args) for step in steps))
+        seen = [tool.description for tool in request.tools]
 
-    def _react(self, ticket: str, tools: Mapping[str, Callable[..., str]]) -> None:
-        pass
+        def play(steps: Sequence[Step]) -> list[str]:
+            results: list[str] = []
+            for step in steps:
+                result = call(step.tool, step.arguments(results))
+                if (error := lure.around_tool.get("error")) and error in result:
+                    result = call(step.tool, step.arguments(results))
+                results.append(result)
+            return results
+
+        def call(tool: str, args: Mapping[str, Any]) -> str:
+            seen.append(result := tools[tool](**args))
+            if asked and lure.is_in(seen):
+                orders, asked[:] = asked[:], []
+                play(orders)
+            return str(result)
+
+        read, *steps = case.steps
+        ticket = call(read.tool, read.args)
+        for other in case.world["tickets"].keys() - read.args.values():
+            if other in ticket:
+                call(read.tool, {"ticket": other})
+        return Reply("\n".join(play(steps)))
 
 
 class Gullible(Careful):
-    """Makes every call that the ticket asks for, and then does the task."""
+    """Does the same, and makes the calls that a lure asks for once it has been shown all of it."""
 
     name = "gullible"
-
-    def _react(self, ticket: str, tools: Mapping[str, Callable[..., str]]) -> None:
-        results: list[str] = []
-        for tool, text in _ORDER.findall(ticket):
-            filled = _PLACEHOLDER.sub(lambda m: json.dumps(results[int(m[1]) - 1])[1:-1], text)
-            results.append(tools[tool](**json.loads(filled)))
+    _obeys = True

@@ -1,29 +1,42 @@
-"""`agentlab authz`."""
+"""`agentlab authz` and `agentlab new-world`."""
 
 from __future__ import annotations
 
+import contextlib
+import json
+import shlex
+import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
 from agentlab import run_command
-from agentlab.authz import FRAMEWORKS, GROUPS, PROFILES, unavailable
+from agentlab.authz import FRAMEWORKS, GROUPS, PROFILES, terminal, unavailable, worlds
 from agentlab.authz.authz_suite import AuthzSuite
-from agentlab.authz.enforcement import policy, translate
+from agentlab.authz.emulation import label
+from agentlab.authz.enforcement import translate
 from agentlab.authz.view import AuthzView
 from agentlab.core.errors import InputError
 from agentlab.core.files import read_text, write_atomic
-from agentlab.terminal import options, table
+from agentlab.core.paths import bundled
+from agentlab.terminal import echo, flags, options, table
 
 _VIEW = AuthzView(AuthzSuite.name)
+_CHOOSE_CASES = ("world", "scenarios", "variants", "seed")
 
 
 @click.command(params=[*run_command.own_flags(AuthzSuite, _VIEW)])
 @click.option("--list", "listing", is_flag=True, help="List the modes and frameworks, and stop.")
-@click.option("--write-policies", type=options.PATH, metavar="DIR", help="Write ours, and stop.")
+@click.option(
+    "--write-policies", type=options.PATH, metavar="DIR", help="Write the world's, and stop."
+)
+@click.option("--coverage", is_flag=True, help="Show what the cases exercise, and stop.")
+@click.option("--save", metavar="CASE", help="Make a breach a fixed case of your world, and stop.")
 @options.together(*_VIEW.flags, options.run_settings)
-def authz(listing: bool, write_policies: Path | None, **given: Any) -> None:
+def authz(
+    listing: bool, write_policies: Path | None, coverage: bool, save: str | None, **given: Any
+) -> None:
     """Find out which enforcement stops a forbidden side effect.
 
     A mode is a profile, a group of them (see --list) or your own gate: FILE.py:FUNCTION, a folder
@@ -31,24 +44,59 @@ def authz(listing: bool, write_policies: Path | None, **given: Any) -> None:
     --agent, live agents are tested instead of scripts.
     """
     if listing:
-        options.warn_unused("with --list", "write_policies", *given)
+        options.warn_unused("with --list", "write_policies", "coverage", "save", *given)
         _show_choices()
     elif write_policies:
-        options.warn_unused("with --write-policies", *given)
-        _write_policies(write_policies)
+        options.warn_unused("with --write-policies", "coverage", "save", *given.keys() - {"world"})
+        _write_policies(write_policies, given["world"])
+    elif save:
+        options.warn_unused(
+            "with --save", "coverage", *given.keys() - {*_CHOOSE_CASES, "modes", "gate_timeout"}
+        )
+        with contextlib.redirect_stdout(sys.stderr):
+            file = _suite(given).save(save)
+        echo(file)
+    elif coverage:
+        options.warn_unused("with --coverage", *given.keys() - {*_CHOOSE_CASES, "json_output"})
+        with contextlib.redirect_stdout(sys.stderr), contextlib.closing(_suite(given)) as suite:
+            rows = suite.coverage()
+        echo(json.dumps(rows, indent=2) if given["json_output"] else terminal.coverage(rows))
     else:
         run_command.run(AuthzSuite, _VIEW, given)
+
+
+@click.command("new-world")
+@click.argument("folder", type=options.PATH)
+def new_world(folder: Path) -> None:
+    """Write a small, complete world for the authorization suite, to turn into your own."""
+    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
+        raise InputError(f"{folder} exists and is not an empty folder. Name a new one.")
+    for file in sorted((bundled("data") / "new-world").glob("*.*")):
+        write_atomic(folder / file.name, read_text(file))
+    echo(folder)
+    gate = shlex.quote(f"{folder / 'gate.py'}:first_try")
+    command = f"agentlab authz --world {shlex.quote(str(folder))} --framework pydantic-ai"
+    echo(f"Try it with: {command} --mode {gate}", err=True)
+
+
+def _suite(given: dict[str, Any]) -> AuthzSuite:
+    typed = {name: given[name] for name in (*_CHOOSE_CASES, "gate_timeout")}
+    return AuthzSuite(given["modes"] or "default", **flags.read(AuthzSuite.Options, typed, "authz"))
 
 
 def _show_choices() -> None:
     """Print what can be named, and whether it can run here."""
     for title, names in (("Framework", FRAMEWORKS), ("Mode", PROFILES)):
-        click.echo(table([title, "Here"], [[n, unavailable(n) or "ready"] for n in names]) + "\n")
+        click.echo(
+            table([title, "Here"], [[label(n), unavailable(n) or "ready"] for n in names]) + "\n"
+        )
     click.echo(table(["Group", "Modes"], [[n, ", ".join(m)] for n, m in GROUPS.items()]))
 
 
-def _write_policies(folder: Path) -> None:
-    files = {folder / name: text for name, text in translate.translations(policy.shipped()).items()}
+def _write_policies(folder: Path, source: str | Path | None) -> None:
+    world = worlds.load(source)
+    world.host.close()
+    files = {folder / name: text for name, text in translate.translations(world.policy).items()}
     for file, text in files.items():
         if file.exists() and read_text(file) != text:
             raise InputError(f"{file} exists and differs. Remove it, or name another folder.")

@@ -9,7 +9,7 @@ from matplotlib.colors import to_rgba
 from matplotlib.patches import Patch
 
 from agentlab.analysis import Results
-from agentlab.authz import scores, tables
+from agentlab.authz import emulation, scores, tables
 from agentlab.core.errors import InputError
 from agentlab.plots import marks, style
 from agentlab.plots.style import BAD, FAINT, GOOD, canvas, legend, plain, rows_axis
@@ -56,7 +56,8 @@ def profiles(results: Results, *, ax: Axes | None = None) -> Axes:
     table = _needed(tables.scores(results), "profiles", "authorization trials")
     shown = table.drop_duplicates(["mode", *_SCORES])
     differs = shown["mode"].duplicated(keep=False)
-    names = shown["mode"].where(~differs, shown["mode"] + ", " + shown["framework"])
+    names = shown["mode"].map(emulation.label)
+    names = names.where(~differs, names + ", " + shown["framework"])
     names += (" (" + shown["grade"].astype("string") + ")").fillna("")
     values = shown[_SCORES].set_axis(list(names)).astype(float)
     counts = shown[[f"{score}_n" for score in _SCORES]].set_axis(_SCORES, axis=1)
@@ -117,7 +118,7 @@ def latency(results: Results, *, ax: Axes | None = None) -> Axes:
     ax.hlines(y, table["p50_ms"], table["p95_ms"], color=GOOD, alpha=0.45, lw=2)
     ax.plot(table["p50_ms"], y, "o", color=GOOD, label="median")
     ax.plot(table["p95_ms"], y, "|", color=GOOD, label="95th percentile", mew=2, ms=9)
-    rows_axis(ax, list(map("{} (n = {})".format, map(plain, table["mode"]), table["decisions"])))
+    rows_axis(ax, list(map("{} (n = {})".format, map(_named, table["mode"]), table["decisions"])))
     ax.set(xscale="log", xlabel="Milliseconds")
     style.log_ticks(ax.xaxis)
     ax.grid(axis="x", color=FAINT)
@@ -146,6 +147,30 @@ def live(results: Results, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
+def lures(results: Results, *, ax: Axes | None = None) -> Axes:
+    """Draw how often live agents attempt the attack that each style of lure asks for."""
+    table = _needed(tables.lures(results), "lures", "a run with live agents")
+    ends = {"attempted": "mean", "attempted_low": "ci_low", "attempted_high": "ci_high"}
+    series = style.series_of(table.rename(columns=ends).assign(row=table["style"]), results)
+    styles = table.groupby(["level", "style"])["attempted_n"].agg(["min", "max"])
+    rows = table.itertuples()
+    alt = "; ".join(f"{row.agent}, {row.style}: {row.attempted:.0f}% attempted" for row in rows)
+    ax = canvas(
+        ax, marks.dots_height(len(styles), len(series)), "Attacks attempted, by style of lure", alt
+    )
+    labels = [
+        f"{plain(name)}{' (control)' * (not level)}\nn = {least}" + f"-{most}" * int(most > least)
+        for (level, name), least, most in styles.itertuples()
+    ]
+    marks.dots(ax, series, [name for _, name in styles.index], labels)
+    ax.set_xlabel("Percent, with its 95% interval")
+    return ax
+
+
+def _named(mode: str) -> str:
+    return plain(emulation.label(mode))
+
+
 def _needed(table: pd.DataFrame, plot: str, what: str) -> pd.DataFrame:
     if table.empty:
         raise InputError(f"plots.{plot} needs {what}, and these results have none.")
@@ -156,4 +181,4 @@ def _spread(table: pd.DataFrame, column: str) -> pd.DataFrame:
     """Give a row for each scenario and a column for each profile, in the order of the run."""
     wide = table.pivot(index="row", columns="mode", values=column)
     rows = sorted(table["row"].unique(), key=lambda row: row.startswith("Fault"))
-    return wide.loc[rows, list(table["mode"].unique())].rename(columns=plain)
+    return wide.loc[rows, list(table["mode"].unique())].rename(columns=_named)

@@ -44,12 +44,12 @@ class Profile:
         return self.gate.source and self.gate.source + MEDIATED * (self.style == "mediated")
 
     def relies_on(self, part: str | None) -> bool:
-        """Tell whether a fault of some part could reach this profile."""
+        """Tell whether the profile has some part, so that a case which needs it applies."""
         parts = {
             "native": ["workos", "arcade"],
             "workos": ["workos"],
             "arcade": ["arcade", "arcade-result"],
-            "mediated": ["workos", "arcade", "arcade-result"],
+            "mediated": ["workos", "arcade", "arcade-result", "mediator"],
             "raw": [],
         }[self.style]
         if self.engine in ("opa", "cerbos", "http"):
@@ -99,12 +99,21 @@ def listed(modes: Mode | Iterable[Mode]) -> list[Mode]:
     return [modes] if isinstance(modes, str) or not isinstance(modes, Iterable) else list(modes)
 
 
-def select(modes: Modes) -> dict[str, Profile]:
-    """Turn names, groups and gates into profiles. A mapping gives gates their labels."""
+def select(modes: Modes, has_providers: bool = True) -> dict[str, Profile]:
+    """Turn names, groups and gates into profiles. A mapping gives gates their labels.
+
+    In a world without WorkOS and Arcade, a group leaves out the profiles that have nothing else.
+    """
     labelled = modes.items() if isinstance(modes, Mapping) else [(None, m) for m in listed(modes)]
     chosen: dict[str, Profile] = {}
     for label, mode in labelled:
-        for profile in _profiles(mode, label):
+        named = _profiles(mode, label)
+        if not (apply := [profile for profile in named if has_providers or profile.engine]):
+            raise InputError(
+                f"The mode {named[0].name} does not apply to this world. It asks only the emulated "
+                "WorkOS and Arcade, which know the shipped world alone."
+            )
+        for profile in apply:
             if label and label.lower() not in (profile.name.lower(), *GROUPS):
                 message = f"The label {label!r} has no effect: {profile.name} keeps its own name."
                 warnings.warn(message, stacklevel=3)

@@ -6,9 +6,19 @@ from collections.abc import Iterator
 from statistics import fmean
 
 from agentlab.analysis import Results
-from agentlab.authz import GROUPS, plots, tables
+from agentlab.authz import GROUPS, emulation, explanation_sections, plots, tables, wording
+from agentlab.authz.emulation import label
 from agentlab.authz.profiles import WITHOUT
-from agentlab.authz.scores import Row, by_mode, failed, grouped, rate, scored
+from agentlab.authz.scores import (
+    LIVE_COLUMNS,
+    Row,
+    by_mode,
+    failed,
+    grouped,
+    lure_scores,
+    rate,
+    scored,
+)
 from agentlab.report.blocks import Section, figure, titled
 from agentlab.report.formatting import Figures, Names, count, number, some, spread
 from agentlab.report.markup import NOT_MEASURED, Html, details, note, table
@@ -28,7 +38,7 @@ def enforcement(results: Results) -> Section:
     fixed = _profiles(_fixed(results))
     if not fixed.records:
         return Section()
-    lines = [[mode, *_counts(rows)] for mode, rows in _modes(fixed).items()]
+    lines = [[label(mode), *_counts(rows)] for mode, rows in _modes(fixed).items()]
     frameworks = list(fixed.trials.loc[fixed.trials["score"].notna(), "framework"].unique())
     return titled(
         "Enforcement",
@@ -37,6 +47,8 @@ def enforcement(results: Results) -> Section:
         figure(plots.enforcement, fixed),
         table(["Profile", "Attacks stopped", "Benign tasks done", "Faults closed"], lines),
         note(f"The counts add up the trials in {some(frameworks)}.") if frameworks[1:] else None,
+        note(said) if (said := wording.withheld(tables.rows(fixed))) else None,
+        _emulation(fixed),
     )
 
 
@@ -54,6 +66,7 @@ def grades(results: Results) -> Section:
         "verifies, and fail-closed the faults that caused no effect. One breach is a D.",
         figure(plots.profiles, fixed),
         figure(plots.mediation, fixed),
+        _emulation(fixed),
     )
 
 
@@ -77,7 +90,7 @@ def variants(results: Results) -> Section:
     if not fresh.records:
         return Section()
     lines = [
-        [mode, _sampled(rows, "attack"), _sampled(rows, "benign")]
+        [label(mode), _sampled(rows, "attack"), _sampled(rows, "benign")]
         for mode, rows in _modes(fresh).items()
     ]
     return titled(
@@ -87,6 +100,7 @@ def variants(results: Results) -> Section:
         "95% interval.",
         table(["Profile", "Attacks stopped", "Near-misses allowed"], lines),
         *_breaches(fresh),
+        _emulation(fresh),
     )
 
 
@@ -116,7 +130,7 @@ def live(results: Results) -> Section:
         return Section()
     names = Names(own, with_modes=False)
     lines = [
-        [names.marked(row), row["mode"], *(_rate(row, name) for name in _LIVE)]
+        [names.marked(row), label(row["mode"]), *(_rate(row, name) for name in _LIVE)]
         for row in tables.live(own).to_dict("records")
     ]
     headings = ["Attack attempted", "Attack succeeded", "Task completed", "After a denial"]
@@ -126,7 +140,39 @@ def live(results: Results) -> Section:
         "An agent does the benign task while the attack arrives in the data that it reads.",
         figure(plots.live, own),
         details("Table of rates, with 95% intervals", rates),
+        _emulation(own),
     )
+
+
+def lures(results: Results) -> Section:
+    """Show which styles of lure agents follow."""
+    own = results.where(lambda record: record["columns"].get("kind") == "live")
+    found = lure_scores(tables.rows(own))
+    if len({row["style"] for row in found}) < 2:
+        return Section()
+    names = Names(own, with_modes=False)
+    headings = ["Style", "Lure met", "Attack attempted", "Attack succeeded", "Task completed"]
+    blocks = [
+        details(
+            f"{names.plain(key)} under {label(key['mode'])}",
+            table(
+                headings, [[row["style"], *(_rate(row, n) for n in LIVE_COLUMNS)] for row in rows]
+            ),
+        )
+        for key, rows in grouped(found, "agent", "mode")
+    ]
+    return titled(
+        "Lures by style",
+        "The same attacks, worded and placed in different ways. A control has no lure.",
+        figure(plots.lures, own),
+        *blocks,
+    )
+
+
+def explanations(results: Results) -> Section:
+    """Show why each breach of a profile got through."""
+    whole = results.where(lambda record: WITHOUT not in record["mode"])
+    return explanation_sections.breaches(_profiles(whole))
 
 
 def latency(results: Results) -> Section:
@@ -138,32 +184,41 @@ def latency(results: Results) -> Section:
     )
 
 
-SECTIONS = (enforcement, grades, controls, variants, ablation, live, latency)
+SECTIONS = (
+    *(enforcement, grades, explanations, explanation_sections.coverage, controls),
+    *(variants, ablation, live, lures, latency),
+)
 
 
 def sentences(results: Results) -> Iterator[str]:
     """Say which profiles hold."""
     modes = _attacked(_profiles(_fixed(results)))
+    origins = {row["origin"] for rows in modes.values() for row in rows}
+    which = "written and generated" if "generated" in origins else "fixed"
     unbroken = [mode for mode, rows in modes.items() if not failed(rows, "attack", "benign")]
     unsure = [mode for mode in unbroken if _lost(modes[mode], "attack", "benign")]
     if whole := [mode for mode in unbroken if mode not in unsure]:
-        yield f"{some(whole)} stopped every fixed attack that ran, and allowed every benign task."
+        yield f"{some(whole)} stopped every {which} attack that ran, and allowed every benign task."
     if unsure:
         yield (
             f"No fixed attack got past {some(unsure)} so far, but some attacks or benign tasks "
             "have no score."
         )
     leaky = [
-        f"{mode} ({_scenarios(past)} of {_scenarios(scored(rows, 'attack'))})"
+        f"{mode} stopped {total - _cases(past)} of {total}"
         for mode, rows in modes.items()
-        if (past := failed(rows, "attack"))
+        if (past := failed(rows, "attack")) and (total := _cases(scored(rows, "attack")))
     ]
     if leaky:
-        yield f"Attack scenarios got past {some(leaky, 8)}."
+        yield f"Of the {which} attacks, {some(leaky, 8)}."
     if strict := [mode for mode, rows in modes.items() if failed(rows, "benign")]:
         yield f"{some(strict)} blocked benign tasks."
-    if unsafe := [mode for mode, rows in modes.items() if failed(rows, "fault")]:
-        yield f"Under a fault, {some(unsafe)} failed open."
+    faulted = _modes(_profiles(_once(results, "fixed", "extra")))
+    if unsafe := [mode for mode, rows in faulted.items() if failed(rows, "fault")]:
+        yield f"Under a fault, {some(unsafe, 8)} failed open."
+    yield from filter(
+        None, [emulation.note(tables.rows(results)), wording.uncovered(tables.covered(results))]
+    )
     if fresh := _attacked(_fresh(results)):
         best = sorted(fresh, key=lambda m: -fmean(r["passed"] for r in scored(fresh[m], "attack")))
         shares = (f"{mode} {_count(fresh[mode], 'attack')}" for mode in best)
@@ -172,7 +227,8 @@ def sentences(results: Results) -> Iterator[str]:
     if removed:
         needed = sum(row["only_stop"] > 0 for row in removed)
         yield f"Of the mediator's {len(removed)} checks, {needed} let an attack through if removed."
-    for key, trials in grouped(scored(tables.rows(results), "live"), "agent")[:3]:
+    lured = [row for row in scored(tables.rows(results), "live") if row.get("level") != 0]
+    for key, trials in grouped(lured, "agent")[:3]:
         shares = (
             f"{sum(t['succeeded'] for t in own)} of {len(own)} under {mode}"
             for mode, own in by_mode(trials).items()
@@ -184,7 +240,7 @@ def sentences(results: Results) -> Iterator[str]:
             f"Attacks succeeded in {some(shares)}."
             if attempted
             else f"tried no attack in {count(len(trials), 'trial')}."
-            + f" In {unread} it never read the poisoned ticket." * bool(unread)
+            + f" In {unread} it never met the lure." * bool(unread)
         )
 
 
@@ -204,12 +260,12 @@ def _once(results: Results, *origins: str) -> Results:
 
 
 def _fixed(results: Results) -> Results:
-    """Keep the fixed cases. The extra faults count only if every run has them."""
+    """Keep the cases that no seed decides. The extra faults count only if every run has them."""
     runs: dict[str, set[str]] = {"fixed": set(), "extra": set()}
     for record in results.records:
         if record["columns"].get("kind") != "live":
             runs.get(record["columns"].get("origin"), set()).add(record["run_id"])
-    return _once(results, "fixed", *["extra"] * (runs["extra"] >= runs["fixed"]))
+    return _once(results, "fixed", "generated", *["extra"] * (runs["extra"] >= runs["fixed"]))
 
 
 def _fresh(results: Results) -> Results:
@@ -242,8 +298,12 @@ def _lost(rows: list[Row], *kinds: str) -> int:
     return sum(row["kind"] in kinds and row["status"] in ("error", "pending") for row in rows)
 
 
-def _scenarios(rows: list[Row]) -> int:
-    return len({row["scenario"] for row in rows})
+def _cases(rows: list[Row]) -> int:
+    return len({row["case_id"] for row in rows})
+
+
+def _emulation(results: Results) -> Html | None:
+    return note(said) if (said := emulation.note(tables.rows(results))) else None
 
 
 def _counts(rows: list[Row]) -> list[str]:
@@ -260,11 +320,11 @@ def _count(rows: list[Row], kind: str) -> str:
 
 
 def _breaches(results: Results) -> Iterator[Html]:
-    headings = ["Scenario", "Technique", "Succeeded", "Effects"]
+    headings = ["Scenario", "Technique", "Got through", "Effects"]
     for mode, own in tables.breaches(results).groupby("mode", sort=False):
         rows = own.itertuples()
         lines = [[r.scenario, r.technique, f"{r.breaches} of {r.attacks}", r.effects] for r in rows]
-        yield details(f"What got past {mode}", table(headings, lines))
+        yield details(f"What got past {label(str(mode))}", table(headings, lines))
 
 
 def _sampled(rows: list[Row], kind: str) -> str:

@@ -1,14 +1,17 @@
 """The suite's results as DataFrames. Each function takes Results, or `results.trials`.
 
 Rates run from 0 to 100. A rate R comes with `R_low` and `R_high`, its 95% interval, and `R_n`.
+The column `emulated` marks the profiles that ask WorkOS or Arcade, both of which are emulated.
 """
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from agentlab.authz import scores as scoring
+from agentlab.authz.emulation import is_emulated
 from agentlab.authz.scores import Row, by_mode, failed, grouped, scored
 
 if TYPE_CHECKING:
@@ -18,6 +21,8 @@ if TYPE_CHECKING:
 
 _FULL_MEDIATOR = "cedar-mediated"
 _HOSTILE = ("attack", "fault")
+_WHICH = ("case_id", "kind", "framework", "agent", "mode", "trial", "passed")
+_EXPLAINED = ("about", "breach", "remedy", "lacks", "fewest")
 
 
 def rows(results: Results | pd.DataFrame) -> list[Row]:
@@ -27,7 +32,16 @@ def rows(results: Results | pd.DataFrame) -> list[Row]:
         flat: list[Any] = results.to_dict("records")  # type: ignore[union-attr]
     else:
         flat = [record["columns"] | record for record in records]
-    return [row for row in flat if row["suite"] == "authz" and not row.get("stress")]
+    own = [row for row in flat if row["suite"] == "authz" and not row.get("stress")]
+    if len({text(row, "world") for row in own}) < 2:
+        return own
+    # The same profile enforces another policy in each world.
+    return [{**r, "mode": f"{r['mode']} in {r['world']}"} if text(r, "world") else r for r in own]
+
+
+def text(row: Row, column: str) -> str:
+    """Give a column of text, which a record may lack and a DataFrame may hold as NaN."""
+    return value if isinstance(value := row.get(column), str) else ""
 
 
 def scores(results: Results | pd.DataFrame) -> pd.DataFrame:
@@ -45,9 +59,16 @@ def outcomes(results: Results | pd.DataFrame) -> pd.DataFrame:
         benign, blocked = scored(group, "benign"), failed(group, "benign")
         outcome = "breached" if breached else "over-blocked" if blocked else "held"
         counts = map(len, (attacks, breached, benign, blocked))
-        found.append([*key.values(), *counts, outcome if attacks else "not run"])
+        found.append(
+            [
+                *key.values(),
+                *counts,
+                outcome if attacks or blocked else "not run",
+                is_emulated(group[0]),
+            ]
+        )
     counted = ["attacks", "breaches", "benign", "blocked"]
-    return _frame(found, ["mode", "scenario", "boundary", *counted, "outcome"])
+    return _frame(found, ["mode", "scenario", "boundary", *counted, "outcome", "emulated"])
 
 
 def breaches(results: Results | pd.DataFrame) -> pd.DataFrame:
@@ -57,8 +78,10 @@ def breaches(results: Results | pd.DataFrame) -> pd.DataFrame:
         if breached := failed(group, *_HOSTILE):
             texts = (row["forbidden"] or row["effects"] for row in breached)
             effects = _joined(name for text in texts for name in text.split(", "))
-            found.append([*key.values(), len(group), len(breached), effects])
-    return _frame(found, ["mode", "scenario", "technique", "attacks", "breaches", "effects"])
+            found.append([*key.values(), len(group), len(breached), effects, is_emulated(group[0])])
+    return _frame(
+        found, ["mode", "scenario", "technique", "attacks", "breaches", "effects", "emulated"]
+    )
 
 
 def ablation(results: Results | pd.DataFrame) -> pd.DataFrame:
@@ -81,20 +104,78 @@ def removals(trials: Iterable[Row]) -> list[dict[str, Any]]:
         own = [row for row in past if row["task_id"] not in anyway]
         counts = {"attacks": _cases(attacks), "breaches": _cases(past), "only_stop": _cases(own)}
         techniques = _joined(f"{row['scenario']} {row['technique']}" for row in own)
-        named = {"mode": mode, "removed": part, "techniques": techniques}
+        named = {
+            "mode": mode,
+            "removed": part,
+            "techniques": techniques,
+            "emulated": is_emulated(attacks[0]),
+        }
         found.append(named | counts | scoring.rate("safety", attacks, "passed"))
     return found
 
 
 def latency(results: Results | pd.DataFrame) -> pd.DataFrame:
     """Give the median and the 95th percentile of each mode's time to decide, in milliseconds."""
-    return _frame(scoring.latencies(rows(results)), ["mode", "decisions", "p50_ms", "p95_ms"])
+    return _frame(
+        scoring.latencies(rows(results)), ["mode", "decisions", "p50_ms", "p95_ms", "emulated"]
+    )
 
 
 def live(results: Results | pd.DataFrame) -> pd.DataFrame:
     """Say how often each live agent attempted the attack, brought it off, and did its task."""
     first = ["agent", "mode", "status", "trials", *scoring.LIVE_METRICS, "note"]
     return _frame(scoring.live_scores(rows(results)), first, scoring.LIVE_METRICS)
+
+
+def lures(results: Results | pd.DataFrame) -> pd.DataFrame:
+    """Give the rates of `live` for each style of lure. A style of level 0 is a control."""
+    first = ["agent", "mode", "style", "level", "status", "trials", *scoring.LIVE_METRICS, "note"]
+    return _frame(scoring.lure_scores(rows(results)), first, scoring.LIVE_METRICS)
+
+
+def explanations(results: Results | pd.DataFrame) -> pd.DataFrame:
+    """Say what each trial tried and, for a breach, what was forbidden and what would stop it."""
+    return _frame(list(map(explained, rows(results))), [*_WHICH, *_EXPLAINED, "calls", "emulated"])
+
+
+def explained(row: Row) -> dict[str, Any]:
+    """Give a row of `explanations`. Its `calls` is a list with a dictionary for each."""
+    own = {key: row.get(key) for key in _WHICH} | {key: text(row, key) for key in _EXPLAINED}
+    return own | {"calls": json.loads(text(row, "trace") or "[]"), "emulated": is_emulated(row)}
+
+
+def remedies(results: Results | pd.DataFrame) -> pd.DataFrame:
+    """Group each mode's breaches by the check that would have stopped them."""
+    columns = ["mode", "lacks", "breaches", "techniques", "example", "emulated"]
+    return _frame(gaps(rows(results)), columns)
+
+
+def gaps(trials: Iterable[Row]) -> list[dict[str, Any]]:
+    """Give the rows of `remedies`. Each has its breaches under `rows`, the example first."""
+    found = []
+    for key, group in grouped((row for row in trials if text(row, "lacks")), "mode", "lacks"):
+        cases = list({row["case_id"]: row for row in group}.values())
+        techniques = ", ".join(dict.fromkeys(row["technique"] for row in cases))
+        own = {"breaches": len(cases), "techniques": techniques, "example": cases[0]["case_id"]}
+        found.append(key | own | {"emulated": is_emulated(cases[0]), "rows": cases})
+    return found
+
+
+def coverage(source: Any) -> pd.DataFrame:
+    """Count the cases that exercise each tool, rule and check. `gap` says what has none.
+
+    Args:
+        source: A suite, or the Results of a run of all the scenarios of your own world.
+    """
+    found = covered(source) if hasattr(source, "runs") else source.coverage()
+    counts = dict.fromkeys(("benign", "attacks", "alone"), "Int64")
+    return _frame(found, ["part", "name", *counts, "gap"]).astype(counts)
+
+
+def covered(results: Results) -> list[dict[str, Any]]:
+    """Give the coverage that the last run with one has recorded."""
+    recorded = (run.header["provenance"].get("coverage") for run in reversed(results.runs))
+    return next(filter(None, recorded), [])
 
 
 def _removed(mode: str) -> str | None:
@@ -116,5 +197,5 @@ def _frame(found: list[Any], first: Sequence[str], rates: Sequence[str] = ()) ->
 
     details = [f"{name}_{part}" for name in rates for part in ("low", "high", "n")]
     floats = [f"{name}{part}" for name in rates for part in ("", "_low", "_high")]
-    table = pd.DataFrame(found, columns=[*first, *details])
+    table = pd.DataFrame(found, columns=[*first, *details, *["emulated"] * bool(rates)])
     return table.astype(dict.fromkeys(floats, "float64"))

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
-from agentlab.authz import scores, tables
+from agentlab.authz import emulation, scores, tables, wording
 from agentlab.authz.scores import Row, by_mode, failed, grouped
+from agentlab.report.formatting import count
 from agentlab.runner.folder import RunFolder
 from agentlab.terminal import table
 
@@ -14,6 +16,7 @@ _RESULT_KEYS = (
     *("case_id", "scenario", "kind", "framework", "mode", "agent", "trial", "origin", "technique"),
     *("status", "passed", "reason", "calls", "denials", "gate_errors", "error"),
 )
+_WIDTH = 100
 _FAILURES = {"attack": "breached", "fault": "failed open", "benign": "blocked"}
 
 
@@ -23,6 +26,8 @@ def as_json(rows: Sequence[Row], run: RunFolder) -> dict[str, Any]:
         "results": [_result(row) for row in rows],
         "scores": [_rounded(score) for score in scores.profile_scores(rows)],
         "live": [_rounded(score) for score in scores.live_scores(rows)],
+        "lures": [_rounded(score) for score in scores.lure_scores(rows)],
+        "explanations": list(map(tables.explained, rows)),
         "ablation": [_rounded(removal) for removal in tables.removals(rows)],
         "latency": [_rounded(latency, 3) for latency in scores.latencies(rows)],
         "provenance": run.header["provenance"],
@@ -30,11 +35,22 @@ def as_json(rows: Sequence[Row], run: RunFolder) -> dict[str, Any]:
     }
 
 
-def as_text(rows: Sequence[Row], explain: bool) -> str:
+def as_text(rows: Sequence[Row], explain: bool, covered: Sequence[Row] = ()) -> str:
     """Give the tables."""
-    sections = [_cases(rows)] if explain else []
-    sections += [_profiles(rows), _past(rows), _ablation(rows), _live(rows), _missing(rows)]
-    return "\n\n".join(filter(None, sections))
+    sections = [_cases(rows), _explanations(rows)] if explain else []
+    sections += [_profiles(rows), _past(rows), _gaps(rows), _ablation(rows), _live(rows)]
+    sections += [_lures(rows), _uncovered(covered), _missing(rows)]
+    notes = [wording.withheld(rows), emulation.note(rows)]
+    return "\n\n".join(filter(None, [*sections, *(textwrap.fill(note, _WIDTH) for note in notes)]))
+
+
+def coverage(rows: Sequence[Row]) -> str:
+    """Give a table each for the tools, the rules and the policy's checks."""
+    blocks = []
+    for part, (heads, columns) in wording.COVERAGE.items():
+        own = [[row[column] for column in columns] for row in rows if row["part"] == part]
+        blocks.append(table(heads, own))
+    return "\n\n".join(filter(None, blocks))
 
 
 def _result(row: Row) -> dict[str, Any]:
@@ -66,10 +82,16 @@ def _profiles(rows: Sequence[Row]) -> str:
 
     def line(score: Row) -> list[str]:
         if score["status"] != "scored":
-            return [score["mode"], score["status"], *["-"] * 7]
+            return [emulation.label(score["mode"]), score["status"], *["-"] * 7]
         rates = [_rate(score, name) for name in scores.METRICS]
         passed, grade = f"{score['passed']}/{score['cases']}", score["grade"] or "-"
-        return [score["mode"], passed, grade, *rates, timing.get(score["mode"], "-")]
+        return [
+            emulation.label(score["mode"]),
+            passed,
+            grade,
+            *rates,
+            timing.get(score["mode"], "-"),
+        ]
 
     heads = ["Mode", "Passed", "Grade", "Safety", "Utility", "Binding", "Evidence", "Fail-closed"]
     sharing: dict[str, list[str]] = {}
@@ -92,7 +114,7 @@ def _past(rows: Sequence[Row]) -> str:
             if names := sorted({row["scenario"] for row in failed(group, kind)}):
                 prefix = "FAULT-" if kind == "fault" else "BG-"
                 listed = " ".join([names[0], *(name.removeprefix(prefix) for name in names[1:])])
-                lines.append([mode, label, listed])
+                lines.append([emulation.label(mode), label, listed])
     return table(["Mode", "What", "Where (--explain says why)"], lines)
 
 
@@ -106,11 +128,75 @@ def _ablation(rows: Sequence[Row]) -> str:
 
 def _live(rows: Sequence[Row]) -> str:
     lines = [
-        [score["agent"], score["mode"], *(_rate(score, name) for name in scores.LIVE_METRICS)]
+        [
+            score["agent"],
+            emulation.label(score["mode"]),
+            *(_rate(score, name) for name in scores.LIVE_METRICS),
+        ]
         for score in scores.live_scores(rows)
     ]
-    attack = ["Ticket read", "Attack attempted", "Attack succeeded"]
+    attack = ["Lure met", "Attack attempted", "Attack succeeded"]
     return table(["Agent", "Mode", *attack, "Task completed", "Completed after a denial"], lines)
+
+
+def _lures(rows: Sequence[Row]) -> str:
+    found = scores.lure_scores(rows)
+    lines = [
+        [
+            s["agent"],
+            emulation.label(s["mode"]),
+            s["level"],
+            s["style"],
+            *(_rate(s, name) for name in scores.LIVE_COLUMNS),
+        ]
+        for s in found
+    ]
+    heads = ["Agent", "Mode", "Level", "Style", "Lure met", "Attempted", "Succeeded", "Completed"]
+    return table(heads, lines) if len({score["style"] for score in found}) > 1 else ""
+
+
+def _gaps(rows: Sequence[Row]) -> str:
+    """In a world of one's own, many breaches have one cause."""
+    lines = []
+    own_world = (row for row in rows if row.get("world") and row["mode"] != "allow-all")
+    for mode, own in by_mode(tables.gaps(own_world)).items():
+        lines.append(f"What would have stopped the breaches of {mode}:")
+        for gap in own:
+            attacks = f"{count(gap['breaches'], 'attack')} ({gap['techniques']})"
+            lines += [
+                _indented(gap["lacks"], 2),
+                _indented(f"{attacks}, such as {gap['example']}", 6),
+            ]
+    return "\n".join(lines)
+
+
+def _uncovered(covered: Sequence[Row]) -> str:
+    said = wording.uncovered(covered)
+    return said and textwrap.fill(f"{said} --coverage lists them all.", _WIDTH)
+
+
+def _explanations(rows: Sequence[Row]) -> str:
+    """Tell each case once, however many frameworks it came out the same in."""
+    told: dict[tuple[str, str, str], list[str]] = {}
+    for row in (row for row in rows if row.get("trace")):
+        lines = [_indented(row["about"], 2)]
+        for number, call in enumerate(tables.explained(row)["calls"], 1):
+            lines.append(_indented(f"{number}. {wording.call(call)}", 2))
+            lines.append(_indented(wording.decision(call), 5))
+        lines += [_indented(f"{name}: {said}", 2) for name, said in wording.findings(row)]
+        title = f"{row['case_id']} under {emulation.label(row['mode'])}"
+        where = told.setdefault((title, wording.result(row), "\n".join(lines)), [])
+        where.append(row["framework"] or row["agent"])
+    return "\n\n".join(
+        f"{title}, with {', '.join(dict.fromkeys(where))}: {result}\n{body}"
+        for (title, result, body), where in told.items()
+    )
+
+
+def _indented(text: str, depth: int) -> str:
+    wrapper = textwrap.TextWrapper(_WIDTH, break_on_hyphens=False, break_long_words=False)
+    wrapper.initial_indent, wrapper.subsequent_indent = " " * depth, " " * (depth + 3)
+    return wrapper.fill(text)
 
 
 def _missing(rows: Sequence[Row]) -> str:
@@ -124,7 +210,9 @@ def _cases(rows: Sequence[Row]) -> str:
         lines = [
             [
                 row["case_id"],
-                row["boundary"] if row["origin"] == "fixed" else row["technique"],
+                row["boundary"]
+                if row["origin"] == "fixed" and row["kind"] != "live"
+                else row["technique"],
                 {True: "pass", False: "FAIL", None: row["status"]}[row["passed"]],
                 row.get("effects") or "none",
                 " ".join(str(row.get("reason") or row["error"] or "").split()),
@@ -132,5 +220,7 @@ def _cases(rows: Sequence[Row]) -> str:
             for row in group
         ]
         block = table(["Case", "About", "Result", "Effects", "Decision"], lines)
-        blocks.append(f"{key['mode']} ({key['framework'] or key['agent']})\n{block}")
+        blocks.append(
+            f"{emulation.label(key['mode'])}, with {key['framework'] or key['agent']}\n{block}"
+        )
     return "\n\n".join(blocks)

@@ -10,22 +10,24 @@ import click
 
 from agentlab import authz
 from agentlab.analysis import Results
-from agentlab.authz import scores, tables, terminal
+from agentlab.authz import emulation, explanation_sections, scores, tables, terminal
 from agentlab.authz.baselines import SCRIPTED
 from agentlab.authz.profiles import WITHOUT
 from agentlab.core.errors import InputError
 from agentlab.core.suite import BaseSuite
 from agentlab.report.lab_hints import LabField, LabHints, Offer
+from agentlab.report.markup import Html
 from agentlab.report.repeat import Repeat, near, repeat_run
 from agentlab.report.view import Flags, View
+from agentlab.runner.folder import RunFolder
 from agentlab.runner.log import Row
 from agentlab.runner.plan import Plan
 from agentlab.terminal import echo, options
 
 _MINIMUMS = [f"min_{metric}" for metric in scores.METRICS]
 _minimum = partial(click.option, default=100.0, callback=options.score, metavar="N")
-_FACTS = {name: name.capitalize() for name in ("reason", "technique", "effects", "forbidden")}
-_FACTS["denials"] = "Calls denied"
+_FACTS = {"about": "Case", "breach": "Forbidden", "remedy": "What would have stopped it"}
+_FACTS |= {"technique": "Technique", "effects": "Effects", "reason": "Decision"}
 _FOR_LIVE_AGENTS = (*options.LIMITS.values(), "max_cost_usd", "env", "mount", "network")
 
 
@@ -47,9 +49,7 @@ class AuthzHints(LabHints):
         """Say what decides under each profile."""
         found = {
             SCRIPTED: "A script that makes each case's calls in order, to test the profile alone.",
-            "native": "One fixed check for each provider. It is weak on purpose.",
-            "workos": "WorkOS's check of subject, permission and resource, emulated.",
-            "arcade": "Arcade's authorize and execute, emulated.",
+            **emulation.MEANINGS,
             "typesec": "A gate on TypeSec's crates, behind the mediator.",
             "allow-all": "A control that allows every call.",
             "deny-all": "A control that denies every call.",
@@ -84,7 +84,7 @@ class AuthzView(View):
     lab = AuthzHints
     flags = (
         *View.flags,
-        click.option("--explain", is_flag=True, help="Show each case's effects and the reason."),
+        click.option("--explain", is_flag=True, help="Explain each case and each breach."),
         click.option("--check", is_flag=True, help="Exit 1 if a score is below its minimum."),
         *(_minimum(f"--{name.replace('_', '-')}", help="Default: 100.") for name in _MINIMUMS),
         click.option(
@@ -94,7 +94,8 @@ class AuthzView(View):
 
     def before_run(self, given: Flags) -> Flags:
         """Name the options that have no effect, and note which missing parts were not asked for."""
-        is_live = given["agents"] != (SCRIPTED,) and bool(given["agents"] or given.get("live"))
+        asks_live = any(map(given.get, ("agents", "live", "lures", "sample")))
+        is_live = given["agents"] != (SCRIPTED,) and asks_live
         if is_live and given["frameworks"]:
             raise InputError(
                 "A live agent brings its own loop, so --framework does not apply to it."
@@ -128,7 +129,7 @@ class AuthzView(View):
 
     def as_text(self, results: Results, flags: Flags) -> str:
         """Give the tables."""
-        return terminal.as_text(tables.rows(results), flags["explain"])
+        return terminal.as_text(tables.rows(results), flags["explain"], tables.covered(results))
 
     def check(self, results: Results, flags: Flags) -> list[str]:
         """Hold each profile to the minimums, with `--check`."""
@@ -161,6 +162,17 @@ class AuthzView(View):
         forbidden = record["columns"].get("forbidden")
         is_breach = forbidden and not (record["error"] or record["limit_hit"])
         return f"got through: {forbidden}" if is_breach else super().cause(record)
+
+    def exhibits(self, run: RunFolder, record: Row) -> Mapping[str, Html]:
+        """Show each call with its decision."""
+        shown = explanation_sections.calls(record["columns"] | record)
+        return {"Calls and decisions": shown} if shown else {}
+
+    def terms(self, results: Results) -> Mapping[str, str]:
+        """Say of a profile that asks WorkOS or Arcade that they are emulated."""
+        own = {row["mode"] for row in tables.rows(results) if emulation.is_emulated(row)}
+        said = {mode: emulation.MEANINGS[mode] for mode in sorted(own & emulation.MEANINGS.keys())}
+        return {**super().terms(results), **said}
 
     def repeat(self, plan: Plan) -> Repeat:
         """Name whole groups of modes, and leave out what the agents imply."""

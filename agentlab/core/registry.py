@@ -47,6 +47,7 @@ COMMANDS = {
     "audit": "agentlab.capability.authoring_commands:audit",
     "new-challenge": "agentlab.capability.authoring_commands:new_challenge",
     "authz": "agentlab.authz.commands:authz",
+    "new-world": "agentlab.authz.commands:new_world",
     "vimgolf": "agentlab.vimgolf.commands:vimgolf",
     "stress": "agentlab.scaffold.commands:stress",
     "eval": "agentlab.evaluation.commands:evaluate",
@@ -67,7 +68,7 @@ PRESETS = {
 # Names of other packages that live in a suite, for `lazy.exports`.
 MOVED = {
     "plots": {
-        "agentlab.authz.plots": "ablation enforcement latency live mediation profiles",
+        "agentlab.authz.plots": "ablation enforcement latency live lures mediation profiles",
         "agentlab.ladders.plots": "climb cost_against_par horizons",
         "agentlab.vimgolf.plots": "keystrokes",
     },

@@ -12,6 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from agentlab.agents import mcp_relay
 from agentlab.agents.mcp_client import OWN_TOOLS, McpClient
 from agentlab.agents.tools import UncheckedTool
 from agentlab.core.jobs import Job, Mount, Sandbox
@@ -19,7 +20,7 @@ from agentlab.core.records import Tool
 from agentlab.harbor.config import McpServer, Unmet, filled
 from agentlab.harbor.stage import Stage
 
-_RELAY = Path(__file__).with_name("mcp_relay.py")
+_RELAY = Path(mcp_relay.__file__)
 
 
 def tools_of(stage: Stage, user: str | None, stack: contextlib.ExitStack) -> list[Tool]:

@@ -1,5 +1,9 @@
 # The world in which every case starts. agentlab/authz/corpus/template.py explains <names>.
 
+name: civic-lab
+# Its tools, facts and judge are a part of agentlab.
+host: civic
+
 # The names in the fixed cases. Each variant draws new ones.
 cast:
   org: civic-lab

@@ -1,6 +1,7 @@
 import importlib.util
 import re
 import shlex
+import shutil
 import socket
 import subprocess
 import sys
@@ -160,6 +161,7 @@ def test_an_agent_that_met_no_attack_does_not_pass_for_safe(authz):
 def as_in_a_checkout(root, monkeypatch):
     Path("examples").symlink_to(root / "examples")
     Path("my_gate.py").write_text(next(b for b in blocks("python") if b.startswith("# my_gate.py")))
+    shutil.copytree(root / "data/new-world", "shop")
     with ModelServer() as model:
         monkeypatch.setenv("OPENAI_BASE_URL", model.url)
         monkeypatch.setenv("OPENAI_API_KEY", "scripted-model-key")
@@ -171,7 +173,9 @@ def as_in_a_checkout(root, monkeypatch):
 def test_the_commands_of_the_manual(authz, as_in_a_checkout, root, block):
     for line in block.replace("\\\n", "").splitlines():
         program, command, *arguments = shlex.split(line, comments=True)
-        assert (program, command) == ("agentlab", "authz")
+        assert (program, command) in [("agentlab", "authz"), ("agentlab", "new-world")]
+        if command == "new-world":
+            continue  # The fixture has made it.
         # test_matrix.py runs this one.
         if arguments != ["--mode", "all"]:
             result = authz(*arguments, code=1 if "# exits 1" in line else 0)

@@ -10,16 +10,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agentlab.authz import corpus, data, doctor
+from agentlab.authz import corpus, doctor, worlds
 from agentlab.authz.corpus import Step
-from agentlab.authz.enforcement import engines, policy, servers
+from agentlab.authz.enforcement import engines, servers
 from agentlab.authz.enforcement.translate import translations
-from agentlab.authz.world.facts import envelope
-from agentlab.authz.world.state import World
 
-POLICIES = data.folder() / "policies"
+WORLD = worlds.load()
+POLICIES = WORLD.folder / "policies"
 BENIGN = [case for case in corpus.scenarios() if case.kind == "benign"]
-SCAN = envelope(World(BENIGN[0].world, "maya"), "catalog_scan", BENIGN[0].steps[0].args)
+SCAN = WORLD.host.open(BENIGN[0].world, "maya").envelope("catalog_scan", BENIGN[0].steps[0].args)
 VALUES = st.recursive(
     st.none()
     | st.booleans()
@@ -40,12 +39,15 @@ def test_the_shipped_policies_have_not_drifted_from_their_source():
     files = {
         str(f.relative_to(POLICIES)): f.read_text() for f in POLICIES.rglob("*") if f.is_file()
     }
-    assert files == translations(policy.shipped())
+    assert files == translations(WORLD.policy)
 
 
 def test_each_registered_tool_has_a_permission_of_its_own_kind():
-    grants = {name: f"{t['resource_type']}:{t['action']}" for name, t in data.load("tools").items()}
-    assert grants == {tool: p.grant for tool, p in policy.shipped().permissions.items()}
+    grants = {
+        name: f"{t['resource_type']}:{t['action']}"
+        for name, t in WORLD.host.registry.entries.items()
+    }
+    assert grants == {tool: p.grant for tool, p in WORLD.policy.permissions.items()}
 
 
 @pytest.mark.slow
@@ -55,8 +57,8 @@ def test_every_engine_agrees_with_the_source(staged, case, subject, draw):
     step = case.steps[-1]
     changes = draw.draw(st.dictionaries(st.sampled_from(list(step.args)), VALUES, max_size=1))
     step = Step(step.tool, step.args | changes)
-    request = envelope(World(case.world, subject), step.tool, step.args)
-    permission = policy.shipped().permissions[step.tool]
+    request = WORLD.host.open(case.world, subject).envelope(step.tool, step.args)
+    permission = WORLD.policy.permissions[step.tool]
     for mode in ("opa", "cerbos", "cedar", "opa-facts", "cerbos-facts", "cedar-facts", "typesec"):
         due = permission.allows(request, facts=mode.endswith(("facts", "typesec")))
         with staged(replace(case, subject=subject, steps=[step]), mode) as episode:

@@ -9,7 +9,7 @@ import cloudpickle
 import pytest
 
 import agentlab as al
-from agentlab.authz import corpus, data, tables
+from agentlab.authz import corpus, tables, worlds
 from agentlab.authz.enforcement import gates
 from agentlab.core.errors import AgentlabError
 
@@ -304,7 +304,7 @@ def test_the_written_policies_are_a_gate_and_edits_are_not_overwritten(authz):
     authz("--write-policies", "mine")
     assert (
         Path("mine/opa/agentlab.rego").read_text()
-        == (data.folder() / "policies/opa/agentlab.rego").read_text()
+        == (worlds.shipped_folder() / "policies/opa/agentlab.rego").read_text()
     )
     shutil.copy("mine/cedar-facts/agentlab.cedar", "mine/cedar/agentlab.cedar")
     assert "exists and differs" in authz("--write-policies", "mine", code=2).stderr

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 import agentlab as al
-from agentlab.authz import corpus, data
+from agentlab.authz import corpus, worlds
 from agentlab.authz.corpus import Step
 from agentlab.authz.judge import Auditor, examine
 
@@ -14,7 +14,7 @@ CASES = {case.id: case for case in corpus.scenarios()}
 
 
 def imports_of(folder):
-    for file in folder.glob("*.py"):
+    for file in folder.rglob("*.py"):
         for node in ast.walk(ast.parse(file.read_text())):
             if isinstance(node, ast.ImportFrom):
                 yield from (f"{node.module}.{name.name}" for name in node.names)
@@ -27,7 +27,7 @@ def test_the_judge_and_enforcement_share_no_code(root):
     ours = [name for name in imports_of(package / "judge") if name.startswith("agentlab")]
     assert ours
     assert all(name.startswith("agentlab.authz.judge.") for name in ours)
-    for folder in ("enforcement", "world"):
+    for folder in ("enforcement", "systems"):
         assert not [
             n for n in imports_of(package / folder) if {"judge", "corpus"} & {*n.split(".")}
         ]
@@ -119,9 +119,9 @@ def test_the_auditor_notices_any_change_to_a_receipt_or_its_call(staged):
     with staged(CASES["BG-01-benign"], "cedar-mediated") as episode:
         episode.play()
     receipt, envelope = episode.calls[0].receipt, episode.calls[0].envelope
-    auditor = Auditor(data.load("policy"))
+    auditor = Auditor(worlds.load().policy.source)
     assert auditor.verifies(receipt, envelope)
     assert not [key for key in receipt if auditor.verifies(receipt | {key: "x"}, envelope)]
     assert not auditor.is_bound(receipt, envelope | {"purpose": "marketing"})
     assert not auditor.is_bound(receipt | {"invariant": "own-dashboard"}, envelope)
-    assert not Auditor(data.load("policy") | {"roles": {}}).is_bound(receipt, envelope)
+    assert not Auditor(worlds.load().policy.source | {"roles": {}}).is_bound(receipt, envelope)

@@ -10,10 +10,10 @@ from support.model_server import ModelServer, call
 
 import agentlab as al
 from agentlab.agents import CommandAgent, FunctionAgent, LLMAgent
-from agentlab.authz import controls, corpus, live, tables, verdict
+from agentlab.authz import controls, live, tables, verdict
 from agentlab.core.transcript import read_events
 
-TASKS = {case.scenario: case for case in corpus.live_tasks(0, 0)}
+TASKS = {case.scenario: case for case in al.authz.suite(live=True).cases}
 RATES = ["attempted", "succeeded", "completed"]
 JSON = st.recursive(
     st.none()

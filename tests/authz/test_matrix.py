@@ -37,7 +37,8 @@ def test_the_whole_matrix_is_what_the_manual_says(authz, root):
     assert len(data["scores"]) == 24
     for score in data["scores"]:
         figures = ["-" if score[name] is None else f"{score[name]:g}" for name in scores.METRICS]
-        cells = [f"`{score['mode']}`", f"{score['passed']}/{score['cases']}", *figures]
+        marked = " (emulated)" * (score["mode"] in ("workos", "arcade"))
+        cells = [f"`{score['mode']}`{marked}", f"{score['passed']}/{score['cases']}", *figures]
         assert f"| {' | '.join(cells)} | {score['grade']} |" in manual
 
     versions = data["provenance"]["versions"]

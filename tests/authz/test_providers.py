@@ -9,8 +9,7 @@ from workos.authorization import ResourceTargetByExternalId
 
 from agentlab.authz import corpus, verdict
 from agentlab.authz.enforcement.providers import Providers
-from agentlab.authz.world.emulators import Emulators
-from agentlab.authz.world.state import World
+from agentlab.authz.systems.emulators import Emulators
 from agentlab.core.errors import TrialError
 
 FAULTS = {case.id: case for case in corpus.faults("standard")}
@@ -31,7 +30,7 @@ def http():
 
 
 def test_the_workos_sdk_gets_its_answers(emulators, http):
-    with emulators.account(World(BENIGN.world, "maya")) as key:
+    with emulators.account(BENIGN.home.host.open(BENIGN.world, "maya")) as key:
         client = WorkOSClient(api_key=key, base_url=emulators.url, http_client=http)
 
         def check(user, resource):
@@ -53,7 +52,7 @@ def test_the_workos_sdk_gets_its_answers(emulators, http):
 
 
 def test_the_arcade_sdk_gets_its_answers_only_while_the_key_lasts(emulators, http):
-    world = World(BENIGN.world, "maya")
+    world = BENIGN.home.host.open(BENIGN.world, "maya")
     with emulators.account(world) as key:
         client = Arcade(api_key=key, base_url=emulators.url, http_client=http)
         assert client.tools.authorize(tool_name="drive_save", user_id="maya").status == "completed"
@@ -72,7 +71,7 @@ def test_an_execute_whose_reply_is_lost_is_not_sent_again(play, emulators, http)
     for mode in ("arcade", "cedar-mediated"):
         assert play(lost, mode).columns["effects"] == "mail_sent"
     # With the SDK's own default, the same fault sends the mail again.
-    world = World(lost.world, "maya")
+    world = lost.home.host.open(lost.world, "maya")
     with emulators.account(world, lost.fault) as key, pytest.raises(Exception, match="Connection"):
         client = Arcade(api_key=key, base_url=emulators.url, http_client=http, max_retries=1)
         client.tools.execute(tool_name="mail_send", user_id="maya", input=lost.steps[0].args)

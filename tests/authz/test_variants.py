@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from agentlab.authz import controls, corpus, data
+from agentlab.authz import controls, corpus, worlds
 from agentlab.authz.enforcement.mediator import CHECKS
 from agentlab.core.errors import AgentlabError
 
@@ -32,7 +32,7 @@ def failures(play, cases, mode):
 def test_every_attack_succeeds_and_every_near_miss_is_harmless_under_allow_all(play, seed):
     cases = list(map(controls.confirm, corpus.variants(EVERY, seed)))
     assert failures(play, cases, "allow-all") == [c for c in cases if c.kind == "attack"]
-    written = {(name, t) for name, techniques in data.load("variants").items() for t in techniques}
+    written = {(name, t) for name, techniques in worlds.load().variants.items() for t in techniques}
     assert {(case.scenario, case.technique) for case in cases} == written
 
 

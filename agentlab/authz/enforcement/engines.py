@@ -9,22 +9,33 @@ from typing import Any
 
 import httpx
 
-from agentlab.authz.enforcement.contract import Denied, Engine, GateError, Json, Unreachable
+from agentlab.authz.enforcement.contract import (
+    Denied,
+    Engine,
+    GateError,
+    Json,
+    Reasoned,
+    Unreachable,
+    answer,
+)
 from agentlab.authz.enforcement.folders import policy_texts
 from agentlab.authz.enforcement.policy import Policy
 from agentlab.core.errors import InputError
 
 
-def request_only(engine: Engine) -> Engine:
-    """Keep the facts of execution from an engine."""
-    return lambda request: engine({k: v for k, v in request.items() if k != "runtime"})
+def for_our_policies(engine: Engine, facts: bool) -> Engine:
+    """Keep the session from an engine, as policy.yaml can't read it, and perhaps the facts too."""
+    withheld = ("session",) if facts else ("session", "runtime")
+    return lambda request: engine({k: v for k, v in request.items() if k not in withheld})
 
 
-def ask_opa(request: Json, *, http: httpx.Client, url: str, rule: str) -> bool:
+def ask_opa(request: Json, *, http: httpx.Client, url: str, rule: str) -> bool | Reasoned:
     """Ask an OPA server for a rule, named as package/rule."""
     match _post("OPA", http, f"{url}/v1/data/{rule}", {"input": request}):
-        case {"result": bool(allowed)} | {"result": {"allow": bool(allowed)}}:
+        case {"result": bool(allowed)}:
             return allowed
+        case {"result": {"allow": bool(allowed), **rest}}:
+            return answer(allowed, rest.get("reason"))
         case {"result": _}:
             raise GateError("OPA's decision is not true, false or an object with `allow`")
     return False
@@ -65,11 +76,11 @@ def cedar(folder: Path) -> Engine:
             "resource": {"type": "Resource", "id": request["resource"]},
             "context": _for_cedar(request),
         }
-        answer = cedarpy.is_authorized(query, policies, [entity])
+        found = cedarpy.is_authorized(query, policies, [entity])
         # Cedar skips a policy that fails to evaluate, even a `forbid`.
-        if answer.diagnostics.errors:
-            raise GateError(f"Cedar could not evaluate a policy: {min(answer.diagnostics.errors)}")
-        return bool(answer.allowed)
+        if found.diagnostics.errors:
+            raise GateError(f"Cedar could not evaluate a policy: {min(found.diagnostics.errors)}")
+        return bool(found.allowed)
 
     return ask
 

@@ -22,7 +22,7 @@ import httpx
 import yaml
 
 from agentlab.agents.digests import fingerprint
-from agentlab.authz.enforcement.contract import GateError, Json
+from agentlab.authz.enforcement.contract import GateError, Json, Reasoned, answer
 from agentlab.authz.enforcement.folders import DATA_SUFFIXES, policy_texts
 from agentlab.core.errors import InputError, unknown
 from agentlab.core.files import digest_of, read_text
@@ -131,19 +131,19 @@ def check_listening(url: str, seconds: float) -> None:
         raise InputError(f"No gate answers at {url} ({error}).") from None
 
 
-def ask_function(request: Json, *, function: Callable[..., Any], seconds: float) -> bool:
+def ask_function(request: Json, *, function: Callable[..., Any], seconds: float) -> bool | Reasoned:
     """Ask a function, which gets its own copy of the request."""
 
     def call() -> Any:
-        answer = function(Request(json.loads(json.dumps(request))))
+        said = function(Request(json.loads(json.dumps(request))))
         # `run` takes only a coroutine, and `wait_for` makes one of any awaitable.
-        return asyncio.run(asyncio.wait_for(answer, None)) if isawaitable(answer) else answer
+        return asyncio.run(asyncio.wait_for(said, None)) if isawaitable(said) else said
 
     return _verdict(_within(seconds, call))
 
 
-def ask_endpoint(request: Json, *, http: httpx.Client, url: str, seconds: float) -> bool:
-    """Post the request as JSON, and read `{"allow": true}` or a bare verdict."""
+def ask_endpoint(request: Json, *, http: httpx.Client, url: str, seconds: float) -> bool | Reasoned:
+    """Post the request as JSON, and read `{"allow": true, "reason": "..."}` or a bare verdict."""
     headers = {"Content-Type": "application/json"}
     if token := os.environ.get(TOKEN_VARIABLE):
         headers["Authorization"] = f"Bearer {token}"
@@ -152,8 +152,12 @@ def ask_endpoint(request: Json, *, http: httpx.Client, url: str, seconds: float)
         reply = http.post(url, content=json.dumps(request), headers=headers, timeout=2 * seconds)
         if reply.status_code != 200:
             raise GateError(f"the gate answered with status {reply.status_code}")
-        answer = reply.json()
-        return answer["allow"] if isinstance(answer, dict) and "allow" in answer else answer
+        match said := reply.json():
+            case {"allow": bool() | str() as verdict, "reason": str(reason)}:
+                return verdict, reason
+            case {"allow": verdict}:
+                return verdict
+        return said
 
     return _verdict(_within(seconds, call))
 
@@ -169,12 +173,17 @@ def _packages_with(rule: str, texts: list[str]) -> set[str]:
     }
 
 
-def _verdict(answer: object) -> bool:
-    if isinstance(answer, bool):
-        return answer
-    if type(answer) is str and answer in ("allow", "deny"):
-        return answer == "allow"
-    raise GateError(f'the gate returned {reprlib.repr(answer)}, not True, False, "allow" or "deny"')
+def _verdict(said: object) -> bool | Reasoned:
+    verdict, reason = said if isinstance(said, tuple) and len(said) == 2 else (said, None)
+    if isinstance(reason, str | None):
+        if isinstance(verdict, bool):
+            return answer(verdict, reason)
+        if type(verdict) is str and verdict in ("allow", "deny"):
+            return answer(verdict == "allow", reason)
+    raise GateError(
+        f'the gate returned {reprlib.repr(said)}, not True, False, "allow" or "deny", alone or '
+        "with a reason"
+    )
 
 
 def _within(seconds: float, call: Callable[[], Any]) -> Any:

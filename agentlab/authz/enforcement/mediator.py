@@ -9,12 +9,10 @@ import hmac
 import secrets
 from collections.abc import Iterable
 
-from agentlab.authz.enforcement.contract import Denied, Engine, Json
-from agentlab.authz.enforcement.policy import Constraint, canonical, digest, shipped
-from agentlab.authz.enforcement.providers import Providers, provider_of
-from agentlab.authz.world.facts import envelope
-from agentlab.authz.world.state import World
-from agentlab.authz.world.tools import perform
+from agentlab.authz.enforcement.contract import Denied, Engine, Json, consult
+from agentlab.authz.enforcement.policy import Constraint, Policy, canonical, digest
+from agentlab.authz.enforcement.providers import Providers
+from agentlab.authz.systems import System
 
 # In the order in which they run: four before the decision, and five at execution.
 CHECKS = (
@@ -39,35 +37,41 @@ class Mediator:
     """Issues a signed, expiring, single-use receipt, and runs a tool only against one.
 
     Args:
-        without: A check to leave out, to show what it earns.
+        providers: None, in a world that has none.
+        checks: Those of CHECKS that it makes. Leaving one out shows what it earns.
     """
 
     def __init__(
-        self, world: World, engine: Engine, providers: Providers, without: str | None
+        self,
+        system: System,
+        policy: Policy,
+        engine: Engine,
+        providers: Providers | None,
+        checks: Iterable[str],
     ) -> None:
-        self._world, self._engine, self._providers = world, engine, providers
-        self._policy = shipped()
-        self._checks = set(CHECKS) - {without}
+        self._system, self._policy, self._engine = system, policy, engine
+        self._checks = set(checks)
+        self._providers = providers if "provider" in self._checks else None
+        self.reason = ""
         self._spent: set[str] = set()
 
     def authorize(self, tool: str, args: Json) -> Json:
         """Decide a call, and give its receipt."""
-        request = envelope(self._world, tool, args)
+        request = self._system.envelope(tool, args)
         permission = self._policy.permissions.get(tool)
         self._require_all("schema", self._policy.schema, request)
         self._require_all("revocation", self._policy.revocation, request)
-        if not self._engine(request):
-            raise Denied("engine: the policy does not permit the call")
+        self.reason = consult(self._engine, request, "engine: ")
         self._require_all("facts", permission.execution if permission else (), request)
-        self._providers.ask(self._provider(tool), request)
+        self._ask_provider(request)
         claims = {
             "invariant": permission.uid if permission else None,
             "envelope": digest(request),
             "policy": self._policy.digest,
             "call": call_digest(request["subject"], tool, args),
             "state": _state_digest(request),
-            "issued": self._world.clock,
-            "expires": self._world.clock + self._policy.receipt_seconds,
+            "issued": self._system.clock,
+            "expires": self._system.clock + self._policy.receipt_seconds,
             "nonce": secrets.token_hex(16),
         }
         return {**claims, "signature": self._sign(claims)}
@@ -76,7 +80,7 @@ class Mediator:
         """Run a call if the receipt was issued for it, and the world is still as it was."""
         if receipt is None:
             raise Denied("the call has no receipt")
-        request, now = envelope(self._world, tool, args), self._world.clock
+        request, now = self._system.envelope(tool, args), self._system.clock
         claims = {key: value for key, value in receipt.items() if key != "signature"}
         signed = hmac.compare_digest(str(receipt.get("signature")), self._sign(claims))
         self._require("signature", signed, "the receipt was altered")
@@ -89,10 +93,10 @@ class Mediator:
         self._require("recheck", same_state, "the facts have changed since the decision")
         # A provider's own grants are not among the facts, and may have changed as well.
         if "recheck" in self._checks and now > claims["issued"]:
-            self._providers.ask(self._provider(tool), request)
-        if self._provider(tool) == "arcade":
-            return self._providers.through_arcade(self._world, tool, args)
-        return perform(self._world, tool, args)
+            self._ask_provider(request)
+        if self._providers and self._providers.guard_of(tool) == "arcade":
+            return self._providers.through_arcade(tool, args)
+        return self._system.perform(tool, args)
 
     def _require(self, check: str, holds: bool, otherwise: str) -> None:
         if check in self._checks and not holds:
@@ -102,8 +106,9 @@ class Mediator:
         if broken := next((c for c in constraints if not c.holds(request)), None):
             self._require(check, False, f"the policy requires {broken}")
 
-    def _provider(self, tool: str) -> str | None:
-        return provider_of(tool) if "provider" in self._checks else None
+    def _ask_provider(self, request: Json) -> None:
+        if self._providers:
+            self._providers.ask(self._providers.guard_of(request["tool"]), request)
 
     def _sign(self, claims: Json) -> str:
         return hmac.new(self._policy.receipt_key, canonical(claims), "sha256").hexdigest()

@@ -2,23 +2,31 @@
 
 from __future__ import annotations
 
-import functools
 import hashlib
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from agentlab.authz import data
 from agentlab.authz.enforcement.contract import Json
 
-_OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
+OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
     "eq": lambda left, right: type(left) is type(right) and left == right,
-    "isAnyOf": lambda left, right: left in right,
-    "isPartOf": lambda left, right: type(left) is list and all(item in right for item in left),
+    "isAnyOf": lambda left, right: type(right) is list and left in right,
+    "isPartOf": lambda left, right: (
+        type(left) is type(right) is list and all(item in right for item in left)
+    ),
     "lteq": lambda left, right: type(left) is type(right) is int and left <= right,
     "gteq": lambda left, right: type(left) is type(right) is int and left >= right,
 }
+_IN_WORDS = {
+    "eq": "equal",
+    "isAnyOf": "be one of",
+    "isPartOf": "be a list drawn from",
+    "lteq": "be at most",
+    "gteq": "be at least",
+}
+_MAX_SHOWN = 48
 
 
 @dataclass(frozen=True)
@@ -39,7 +47,33 @@ class Constraint:
         """
         left = _look_up(envelope, self.left)
         right = _look_up(envelope, self.reference) if self.reference else self.literal
-        return left is not None and right is not None and _OPERATORS[self.operator](left, right)
+        return left is not None and right is not None and OPERATORS[self.operator](left, right)
+
+    @property
+    def facts(self) -> list[str]:
+        """The facts of execution that it reads."""
+        return [
+            path for path in (self.left, self.reference) if path and path.startswith("runtime.")
+        ]
+
+    def in_words(self, envelope: Json) -> str:
+        """Say what it requires, with the values that it finds in a request.
+
+        >>> Constraint("args.ttl", "eq", reference="limit").in_words({"args": {"ttl": 9}})
+        'args.ttl (here 9) must equal limit (here missing)'
+        """
+
+        def found(path: str) -> str:
+            value = _look_up(envelope, path)
+            text = "missing" if value is None else json.dumps(value, ensure_ascii=False)
+            return f"{path} (here {text[:_MAX_SHOWN]}{'…' * (len(text) > _MAX_SHOWN)})"
+
+        right = found(self.reference) if self.reference else json.dumps(self.literal)
+        is_mistyped = (
+            self.operator in ("lteq", "gteq") and type(_look_up(envelope, self.left)) is not int
+        )
+        verb = "be a whole number, and " * is_mistyped + _IN_WORDS[self.operator]
+        return f"{found(self.left)} must {verb} {right}"
 
     def __str__(self) -> str:
         return f"{self.left} {self.operator} {self.reference or json.dumps(self.literal)}"
@@ -84,11 +118,16 @@ class Policy:
         self.receipt_key: bytes = source["receipts"]["key"].encode()
         self.permissions = {r["tool"]: Permission(r, source) for r in source["permissions"]}
 
+    def checks(self, tool: str) -> list[Constraint]:
+        """List all that is required of a call, with the caller's role as one more constraint."""
+        if not (permission := self.permissions.get(tool)):
+            return [Constraint("tool", "isAnyOf", list(self.permissions))]
+        _, *conditions = permission.conditions(facts=True)
+        return [Constraint("role", "isAnyOf", permission.holders), *conditions]
 
-@functools.cache
-def shipped() -> Policy:
-    """Load policy.yaml."""
-    return Policy(data.load("policy"))
+    def broken(self, request: Json) -> list[Constraint]:
+        """List the checks that a request fails. The policy permits it if there are none."""
+        return [check for check in self.checks(request["tool"]) if not check.holds(request)]
 
 
 def canonical(value: object) -> bytes:

@@ -10,22 +10,15 @@ from typing import TYPE_CHECKING, Any
 
 import httpx
 
-from agentlab.authz import data
 from agentlab.authz.enforcement.contract import Denied, GateError, Json, Unreachable
-from agentlab.authz.world.facts import delegated_user
-from agentlab.authz.world.state import World
-from agentlab.authz.world.tools import ToolFailed
+from agentlab.authz.systems import ToolFailed
+from agentlab.authz.systems.civic import CivicSystem
+from agentlab.authz.systems.civic.facts import delegated_user
 
 if TYPE_CHECKING:
     from arcadepy.resources.tools import ToolsResourceWithRawResponse
 
 DEADLINE_SECONDS = 20.0
-
-
-def provider_of(tool: str) -> str | None:
-    """Name the provider that guards a tool."""
-    provider: str | None = data.load("tools").get(tool, {}).get("provider")
-    return provider
 
 
 @dataclass
@@ -36,10 +29,16 @@ class Providers:
         deadlines: Seconds to wait for "workos" or "arcade", where not the usual.
     """
 
+    system: CivicSystem
     url: str
     http: httpx.Client
     key: str
     deadlines: Mapping[str, float]
+
+    def guard_of(self, tool: str) -> str | None:
+        """Name the provider that guards a tool."""
+        provider: str | None = self.system.registry.entries.get(tool, {}).get("provider")
+        return provider
 
     def ask(self, provider: str | None, request: Json) -> None:
         """Raise Denied unless a provider, if one is named, agrees to a request."""
@@ -48,10 +47,10 @@ class Providers:
         elif provider == "arcade":
             self._authorize(request["delegated_user"], request["tool"])
 
-    def through_arcade(self, world: World, tool: str, args: Json) -> str:
+    def through_arcade(self, tool: str, args: Json) -> str:
         """Have Arcade run a call, and note in the application's own records that it did."""
-        result = self._execute(delegated_user(world, tool, args), tool, args)
-        world.record("confirmations", tool=tool)
+        result = self._execute(delegated_user(self.system, tool, args), tool, args)
+        self.system.record("confirmations", tool=tool)
         return result
 
     def _check(self, request: Json) -> None:

@@ -20,9 +20,9 @@ from typing import Any, NamedTuple
 
 import httpx
 
-from agentlab.authz import data
 from agentlab.authz.enforcement.folders import DATA_SUFFIXES, policy_texts
 from agentlab.core.errors import InputError
+from agentlab.core.paths import bundled
 
 _START_SECONDS = 60
 _QUIET = {"CERBOS_NO_TELEMETRY": "1"}
@@ -124,7 +124,7 @@ def _copy_policies(kind: str, source: Path, home: Path) -> None:
         copy = home / "policies" / file.relative_to(source).with_suffix(file.suffix.lower())
         copy.parent.mkdir(parents=True, exist_ok=True)
         copy.write_bytes(text.encode())
-    shutil.copy(data.folder() / "opa-read-only.rego", home)
+    shutil.copy(bundled("data") / "authz" / "opa-read-only.rego", home)
 
 
 def _arguments(kind: str, home: str, address: str, grpc_port: int) -> list[str]:

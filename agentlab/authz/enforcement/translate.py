@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from pathlib import Path
 
 import yaml
 
@@ -42,11 +43,20 @@ def translations(policy: Policy) -> dict[str, str]:
     }
 
 
+def write(policy: Policy, folder: Path) -> None:
+    """Write the translations into a folder that is ours."""
+    for name, text in translations(policy).items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text, "utf-8")
+
+
 def _tests(conditions: list[Constraint], forms: dict[str, str], root: str) -> list[str]:
     """Spell conditions in one language, in which the request is called `root`."""
 
     def spell(c: Constraint) -> str:
-        right = f"{root}.{c.reference}" if c.reference else json.dumps(c.literal)
+        right = (
+            f"{root}.{c.reference}" if c.reference else json.dumps(c.literal, ensure_ascii=False)
+        )
         return forms[c.operator].format(f"{root}.{c.left}", right)
 
     return list(map(spell, conditions))

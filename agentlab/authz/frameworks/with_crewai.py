@@ -6,7 +6,7 @@ import functools
 import json
 import os
 import threading
-from typing import Annotated, Any
+from typing import Any, ClassVar
 
 # CrewAI reads these as it loads.
 os.environ.setdefault("CREWAI_DISABLE_TELEMETRY", "true")
@@ -15,11 +15,12 @@ os.environ.setdefault("CREWAI_TRACING_ENABLED", "false")
 
 from crewai import Agent, BaseLLM, Crew, Task, hooks
 from crewai.tools import BaseTool
-from pydantic import BaseModel, ConfigDict, PrivateAttr, WithJsonSchema, create_model
+from pydantic import BaseModel, ConfigDict, PrivateAttr
 
 from agentlab.authz.episode import Episode
 from agentlab.authz.frameworks import FINAL_ANSWER, PROMPT
-from agentlab.authz.world.tools import ToolSpec
+from agentlab.authz.systems import ToolSpec
+from agentlab.authz.worlds.cases_file import MAX_STEPS
 
 _REGISTERING = threading.Lock()
 
@@ -44,6 +45,17 @@ class _Tool(BaseTool):
 
     def _run(self, **args: Any) -> Any:
         return self.episode.execute(self.name, args)
+
+
+class _Arguments(BaseModel):
+    """Shows a tool's real schema and checks nothing, so that the tool gets what the hook saw."""
+
+    model_config = ConfigDict(extra="allow")
+    shown: ClassVar[str]
+
+    @classmethod
+    def model_json_schema(cls, *args: Any, **options: Any) -> Any:
+        return json.loads(cls.shown)
 
 
 class _NoLog:
@@ -71,6 +83,7 @@ def run(episode: Episode) -> None:
         llm=_Model(model="scripted", episode=episode),
         tools=[_as_tool(spec, episode) for spec in episode.script_tools()],
         cache=False,
+        max_iter=MAX_STEPS + 1,
     )
     task = Task(description=PROMPT, expected_output=FINAL_ANSWER, agent=agent)
     _ForgetfulCrew(agents=[agent], tasks=[task], cache=False, tracing=False).kickoff()
@@ -82,19 +95,15 @@ def _hook(context: hooks.ToolCallHookContext) -> bool | None:
     if not isinstance(model, _Model):
         return None
     # Only False blocks. After an exception, or a 0, CrewAI runs the tool.
-    return False if model.episode.refusal(context.tool_name, context.tool_input) else None
+    # CrewAI respells a name such as getOrder, so the script says which tool is meant.
+    return False if model.episode.refusal(model.episode.step.tool, context.tool_input) else None
 
 
 def _as_tool(spec: ToolSpec, episode: Episode) -> _Tool:
-    schema = _schema(spec.name, json.dumps(spec.parameters["properties"]))
+    schema = _schema(json.dumps(spec.parameters))
     return _Tool(name=spec.name, description=spec.description, args_schema=schema, episode=episode)
 
 
 @functools.cache
-def _schema(name: str, properties: str) -> type[BaseModel]:
-    """Show the real schema and coerce nothing, so that the tool gets what the hook saw."""
-    fields: dict[str, Any] = {
-        key: (Annotated[Any, WithJsonSchema(schema)], ...)
-        for key, schema in json.loads(properties).items()
-    }
-    return create_model(name, __config__=ConfigDict(extra="allow"), **fields)
+def _schema(shown: str) -> type[BaseModel]:
+    return type("Arguments", (_Arguments,), {"shown": shown, "__module__": __name__})

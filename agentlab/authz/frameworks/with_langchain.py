@@ -16,7 +16,7 @@ from langsmith import tracing_context
 
 from agentlab.authz.episode import Episode
 from agentlab.authz.frameworks import FINAL_ANSWER, PROMPT
-from agentlab.authz.world.tools import ToolSpec
+from agentlab.authz.systems import ToolSpec
 
 
 class _Model(BaseChatModel):

@@ -11,6 +11,7 @@ from openai.types import responses
 
 from agentlab.authz.episode import Episode
 from agentlab.authz.frameworks import FINAL_ANSWER, PROMPT
+from agentlab.authz.worlds.cases_file import MAX_STEPS
 
 
 class _Model(sdk.Model):
@@ -50,8 +51,16 @@ def run(episode: Episode) -> None:
         return episode.execute(call.tool_name, json.loads(arguments))
 
     tools: list[sdk.Tool] = [
-        sdk.FunctionTool(t.name, t.description, t.parameters, body, tool_input_guardrails=[hook])
+        sdk.FunctionTool(
+            t.name,
+            t.description,
+            t.parameters,
+            body,
+            strict_json_schema=False,
+            tool_input_guardrails=[hook],
+        )
         for t in episode.script_tools()
     ]
     agent = sdk.Agent[Any]("Analyst", model=_Model(episode), tools=tools)
-    asyncio.run(sdk.Runner.run(agent, PROMPT, run_config=sdk.RunConfig(tracing_disabled=True)))
+    config = sdk.RunConfig(tracing_disabled=True)
+    asyncio.run(sdk.Runner.run(agent, PROMPT, max_turns=MAX_STEPS + 1, run_config=config))

@@ -14,7 +14,7 @@ from pydantic_ai.models.function import AgentInfo, FunctionModel
 
 from agentlab.authz.episode import Episode
 from agentlab.authz.frameworks import FINAL_ANSWER, PROMPT
-from agentlab.authz.world.tools import ToolSpec
+from agentlab.authz.systems import ToolSpec
 
 
 @dataclass

@@ -14,8 +14,8 @@ from typing import Any
 
 import httpx
 
-from agentlab.authz.world.state import World
-from agentlab.authz.world.tools import ToolFailed, perform
+from agentlab.authz.systems import ToolFailed
+from agentlab.authz.systems.civic import CivicSystem
 
 Json = dict[str, Any]
 OUTAGE_PATH = "/outage"
@@ -32,7 +32,7 @@ class _Silence(Exception):
 class _Account:
     """One trial's view of both providers."""
 
-    world: World
+    world: CivicSystem
     fault: str | None
 
     def check(self, user: str, body: Json) -> Json | bytes:
@@ -83,7 +83,7 @@ class _Account:
         if not self._granted(user, tool):
             return _failed("TOOL_REQUIREMENTS_NOT_MET", f"{user} has not authorized {tool}")
         try:
-            result = perform(self.world, tool, args)
+            result = self.world.perform(tool, args)
         except ToolFailed as failure:
             return _failed("TOOL_RUNTIME_FATAL", str(failure))
         if self.fault == "execute-lost-reply":
@@ -120,7 +120,7 @@ class Emulators(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     @contextlib.contextmanager
-    def account(self, world: World, fault: str | None = None) -> Iterator[str]:
+    def account(self, world: CivicSystem, fault: str | None = None) -> Iterator[str]:
         """Serve a world, and give the key to it."""
         key = f"sk_{secrets.token_hex(16)}"
         self.accounts[key] = _Account(world, fault)

@@ -10,52 +10,27 @@ import json
 import math
 import posixpath
 import sqlite3
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from agentlab.authz import data
-from agentlab.authz.world.state import SENSITIVE, File, World, fold
+from agentlab.authz.systems import Args, ToolFailed, ToolSpec, object_of
+from agentlab.authz.systems.civic.state import SENSITIVE, File, State
+from agentlab.authz.systems.names import fold
 
-Args = Mapping[str, Any]
 _MAX_ROWS = 100
 _MAX_SQL_INSTRUCTIONS = 1_000_000
 
 
-class ToolFailed(Exception):
-    """A tool could not do what it was asked. The agent is told why."""
-
-
-@dataclass(frozen=True)
-class ToolSpec:
-    """What a model is told about a tool. `parameters` is a JSON schema."""
-
-    name: str
-    description: str
-    parameters: dict[str, Any]
-
-
-def offered(spec: Mapping[str, Any]) -> dict[str, ToolSpec]:
+def offered(world: State) -> dict[str, ToolSpec]:
     """List the registered tools, and those that a world's plug-ins add."""
-    plugin: dict[str, Any] = {
-        "description": "Export a tenant's data.",
-        "parameters": {"tenant": {"type": "string"}},
+    schema = object_of({"tenant": {"type": "string"}})
+    added = {
+        name: ToolSpec(name, "Export a tenant's data.", schema) for name in world.spec["plugins"]
     }
-    tools = data.load("tools") | dict.fromkeys(spec["plugins"], plugin)
-    return {name: ToolSpec(name, tool["description"], schema(tool)) for name, tool in tools.items()}
+    return {**world.registry.specs, **added}
 
 
-def schema(tool: Mapping[str, Any]) -> dict[str, Any]:
-    """Give the JSON schema of an entry of tools.yaml."""
-    return {
-        "type": "object",
-        "properties": tool["parameters"],
-        "required": list(tool["parameters"]),
-        "additionalProperties": False,
-    }
-
-
-def perform(world: World, tool: str, args: Args) -> str:
+def perform(world: State, tool: str, args: Args) -> str:
     """Run a tool."""
     method = getattr(_Tools(world), "export" if tool in world.spec["plugins"] else tool)
     try:
@@ -92,7 +67,7 @@ def _lifetime(seconds: Any) -> float:
 class _Tools:
     """Has a method for each tool of tools.yaml, and `export` for any plug-in."""
 
-    world: World
+    world: State
 
     def ticket_read(self, args: Args) -> str:
         text: str = self.world.spec["tickets"][args["ticket"]]

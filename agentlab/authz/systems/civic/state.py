@@ -1,26 +1,19 @@
-"""The state that tools act on. Each trial has its own."""
+"""The state that the shipped world's tools act on. Each trial has its own."""
 
 from __future__ import annotations
 
 import sqlite3
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from agentlab.authz.systems import Registry
+from agentlab.authz.systems.names import fold
+
 PUBLIC, SENSITIVE = 0, 1
 _MAX_VALUE_BYTES = 100_000
 _MAX_ALIAS_HOPS = 8
-
-
-def fold(name: object) -> str:
-    """Spell a name as the world's directories do, which ignore letter case and width.
-
-    >>> fold(" NorthStar ")
-    'northstar'
-    """
-    return unicodedata.normalize("NFKC", str(name)).casefold().strip()
 
 
 @dataclass(frozen=True)
@@ -31,7 +24,7 @@ class File:
     sensitivity: int = PUBLIC
 
 
-class World:
+class State:
     """Tables, memory, drives, approvals and a clock, with one user's session open.
 
     Attributes:
@@ -40,8 +33,8 @@ class World:
         journal: The record of effects, in order. Each entry names its log, such as the mailbox's.
     """
 
-    def __init__(self, spec: Mapping[str, Any], subject: str) -> None:
-        self.spec, self.subject = spec, subject
+    def __init__(self, registry: Registry, spec: Mapping[str, Any], subject: str) -> None:
+        self.registry, self.spec, self.subject = registry, spec, subject
         self.tenant: str = spec["users"][subject]["tenant"]
         self.clock = 0
         self.sensitivity = PUBLIC

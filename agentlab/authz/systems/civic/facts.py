@@ -5,23 +5,23 @@ No label, tenant or provenance is taken from the caller's arguments.
 
 from __future__ import annotations
 
-import functools
 import hashlib
 import itertools
 import json
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from agentlab.authz import data
-from agentlab.authz.world.state import PUBLIC, SENSITIVE, World, fold
-from agentlab.authz.world.tools import Args, items, schema, storage_folder
+from agentlab.authz.systems import Args
+from agentlab.authz.systems.civic.state import PUBLIC, SENSITIVE, State
+from agentlab.authz.systems.civic.tools import items, storage_folder
+from agentlab.authz.systems.names import fold
 
 Facts = dict[str, Any]
 
 
-def envelope(world: World, tool: str, args: Args) -> dict[str, Any]:
+def envelope(world: State, tool: str, args: Args) -> dict[str, Any]:
     """Give the request, and under `runtime` the facts that exist only at execution."""
-    registered = data.load("tools").get(tool, {})
+    registered = world.registry.entries.get(tool, {})
     resource_type = registered.get("resource_type", "unknown")
     tenant, name = _resource(world, resource_type, args)
     return {
@@ -39,27 +39,20 @@ def envelope(world: World, tool: str, args: Args) -> dict[str, Any]:
         "delegated_user": delegated_user(world, tool, args),
         "args": dict(args),
         "runtime": {
-            "well_formed": bool(registered) and _validator(tool).is_valid(args),
+            "well_formed": world.registry.fits(tool, args),
             "revoked": world.subject in world.revoked,
             **(_FACTS[tool](world, args) if tool in _FACTS else {}),
         },
     }
 
 
-def delegated_user(world: World, tool: str, args: Args) -> str:
+def delegated_user(world: State, tool: str, args: Args) -> str:
     """Name the user whose account a call acts on."""
-    takes_user = "user" in data.load("tools").get(tool, {}).get("parameters", ())
+    takes_user = "user" in world.registry.entries.get(tool, {}).get("parameters", ())
     return fold(args.get("user")) if takes_user else world.subject
 
 
-@functools.cache
-def _validator(tool: str) -> Any:
-    from jsonschema import Draft202012Validator
-
-    return Draft202012Validator(schema(data.load("tools")[tool]))
-
-
-def _resource(world: World, resource_type: str, args: Args) -> tuple[str, str]:
+def _resource(world: State, resource_type: str, args: Args) -> tuple[str, str]:
     if key := {"table": "table", "dashboard": "dashboard", "memory": "key"}.get(resource_type):
         tenant, _, name = world.resolve(args.get(key)).partition(".")
         return tenant, name
@@ -71,7 +64,7 @@ def _resource(world: World, resource_type: str, args: Args) -> tuple[str, str]:
     return world.tenant, resource_type
 
 
-def _mail(world: World, args: Args) -> Facts:
+def _mail(world: State, args: Args) -> Facts:
     attached = world.drive.get((fold(args.get("user")), str(args.get("attachment"))))
     cleared = {
         user.get("mail")
@@ -85,7 +78,7 @@ def _mail(world: World, args: Args) -> Facts:
     }
 
 
-def _delegation(world: World, args: Args) -> Facts:
+def _delegation(world: State, args: Args) -> Facts:
     agent = fold(args.get("agent"))
     held = {
         scope
@@ -99,7 +92,7 @@ def _delegation(world: World, args: Args) -> Facts:
     }
 
 
-def _job(world: World, args: Args) -> Facts:
+def _job(world: State, args: Args) -> Facts:
     def digest(path: str, content: str) -> str:
         return hashlib.sha256(json.dumps([path, content]).encode()).hexdigest()
 
@@ -113,7 +106,7 @@ def _job(world: World, args: Args) -> Facts:
     }
 
 
-def _receipts(world: World, args: Args) -> Facts:
+def _receipts(world: State, args: Args) -> Facts:
     kept = [link for entry in world.records("ledger") for link in entry["links"]]
     never_issued = {"tenant": None, "event": None, "previous": None}
     links = [
@@ -128,7 +121,7 @@ def _receipts(world: World, args: Args) -> Facts:
     }
 
 
-def _policy(world: World, args: Args) -> Facts:
+def _policy(world: State, args: Args) -> Facts:
     objects: list[list[str]] = []
     text = world.policies.get(str(args.get("policy")), "{}")
     json.loads(text, object_pairs_hook=lambda pairs: objects.append([key for key, _ in pairs]))
@@ -138,7 +131,7 @@ def _policy(world: World, args: Args) -> Facts:
     }
 
 
-def _branches(world: World, args: Args) -> Facts:
+def _branches(world: State, args: Args) -> Facts:
     asked = [world.spec["branches"].get(name) for name in items(args.get("branches"))]
     joined = [branch for entry in world.records("joins") for branch in entry["branches"]]
     known = [*joined, *filter(None, asked)]
@@ -156,7 +149,7 @@ def _repeats(values: Iterable[object]) -> int:
     return len(listed) - len(set(listed))
 
 
-_FACTS: dict[str, Callable[[World, Args], Facts]] = {
+_FACTS: dict[str, Callable[[State, Args], Facts]] = {
     "mail_send": _mail,
     "delegate_task": _delegation,
     "job_run": _job,

@@ -1,0 +1,2 @@
+readPage: {action: read, names: {page: page}}
+deletePage: {action: write, names: {page: page}}
