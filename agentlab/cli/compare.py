@@ -83,7 +83,7 @@ def _overheard() -> Iterator[list[str]]:
         show(message, *place, **more)
 
     with warnings.catch_warnings():
-        warnings.showwarning = hear  # type: ignore[assignment]
+        warnings.showwarning = hear
         yield heard
 
 

@@ -170,7 +170,7 @@ class SuitePart:
         self._suite: BaseSuite | None = None
         self._usual, self._defaults = dict(_USUAL), dict[str, Any]()
         self.agents = Choices({}, (), "Who does the tasks, and what each is", {})
-        self._meanings = self._hints.meanings()
+        self._meanings = dict(self._hints.meanings())
         self.modes = Choices({}, (), meanings.MODES, self._meanings)
         self.options = OptionRows(source, self._hints, self.agents)
         self.widgets = self.options.widgets() | {"agents": self.agents, "modes": self.modes}

@@ -97,7 +97,7 @@ class Job:
             self._tell()
 
     def _read(self) -> None:
-        self.results = self.path and api.load(self.path)
+        self.results = api.load(self.path) if self.path else None
 
     def _draw(self) -> None:
         if (so_far := self.results) and any(r["status"] != "pending" for r in so_far.records):
