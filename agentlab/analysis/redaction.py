@@ -51,8 +51,8 @@ def _without_text(record: Row, found: Diagnosis, planned: Collection[str], desig
         for name, value in record["columns"].items()
     }
     checks = [
-        {"name": f"check {number}", "passed": c["passed"], "guard": c["guard"], "message": ""}
-        for number, c in enumerate(record["checks"], 1)
+        check | {"name": f"check {number}", "message": ""}
+        for number, check in enumerate(record["checks"], 1)
     ]
     signs = None if found.signs is None else dict.fromkeys(found.signs, LEFT_OUT)
     # A skipped trial never met its agent or its checks, and its reason says what to install.

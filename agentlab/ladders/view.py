@@ -10,13 +10,17 @@ from agentlab.analysis import Results, horizon
 from agentlab.challenges.categories import DIMENSIONS
 from agentlab.challenges.challenge_suite import MODES
 from agentlab.challenges.corpus import Corpus
+from agentlab.challenges.diffs import changed_files
 from agentlab.core.errors import InputError
 from agentlab.core.paths import bundled
 from agentlab.ladders.wording import level_of, range_of, ratio_of
 from agentlab.report.blocks import Section
 from agentlab.report.formatting import Names
 from agentlab.report.lab_hints import LabField, LabHints
+from agentlab.report.markup import Html
 from agentlab.report.view import Flags, View
+from agentlab.runner.folder import RunFolder
+from agentlab.runner.log import Row
 from agentlab.terminal import table
 
 _HEADS = ("agent", "dimension", "horizon", "95% interval", "passed", "cost/par")
@@ -60,6 +64,10 @@ class LaddersView(View):
     sections_from = "agentlab.ladders.sections"
     facts: Mapping[str, str] = {"cost": "Cost", "par": "Par", "cost_unit": "Counted in"}
     lab = LaddersHints
+
+    def files(self, run: RunFolder, record: Row) -> Html | None:
+        """Show what the agent itself changed."""
+        return changed_files(run, record)
 
     def before_run(self, given: Flags) -> Flags:
         """Refuse a gate on a mean that says nothing."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
@@ -27,6 +28,7 @@ def causes(results: Results, *, ax: Axes | None = None) -> Axes:
     if trials["cause"].isna().all():
         raise InputError("plots.causes needs a failed trial, and these results have none.")
     series = series_of(trials[trials["score"].notna()], results)
+    series.sort(key=lambda one: -one.rows["score"].mean())
     names = [name for name in CAUSES if (trials["cause"] == name).any()]
     counts = np.array([[(one.rows["cause"] == name).sum() for name in names] for one in series])
     failed = counts.sum(axis=1)
@@ -38,16 +40,12 @@ def causes(results: Results, *, ax: Axes | None = None) -> Axes:
         + (", ".join(f"{n} {c}" for n, c in zip(own, names, strict=True) if n) or "none")
         for one, own in zip(series, counts, strict=True)
     )
-    table = (
-        series[0]
-        .rows.iloc[:0, :0]
-        .assign(
-            agent=[one.rows["agent"].iloc[0] for one in series],
-            mode=[one.rows["mode"].iloc[0] for one in series],
-            scored=[len(one.rows) for one in series],
-            failed=failed,
-            **dict(zip(names, counts.T, strict=True)),
-        )
+    table = pd.DataFrame().assign(
+        agent=[one.rows["agent"].iloc[0] for one in series],
+        mode=[one.rows["mode"].iloc[0] for one in series],
+        scored=[len(one.rows) for one in series],
+        failed=failed,
+        **dict(zip(names, counts.T, strict=True)),
     )
     height = max(1.2 + 0.42 * len(series), 0.9 + 0.22 * len(names))
     ax = canvas(ax, height, "Why trials failed", alt, table=table)

@@ -13,7 +13,7 @@ from matplotlib.text import Text
 
 from agentlab.terminal import width_of
 
-_WORD = re.compile(r"[^\s/_:=-]*[/_:=-]*\s*")
+_WORD = re.compile(r"\(?n = \S+\s*|[^\s/_:=-]*[/_:=-]*\s*")
 _LETTER = re.compile(r"\\\$|.")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -16,7 +17,7 @@ from agentlab.plots.lettering import columns_of, with_fonts, wrapped
 WIDTH = 3.7
 _LEAST_PLOT, _TALLEST_PLOT, _LINE, _LETTER, _PAD = 1.7, 2.8, 0.15, 0.072, 0.15
 _POINTS, _LEAST_POINTS, _TITLE_POINTS = 9, 8.5, 11
-_ACROSS, _TITLE_ACROSS, _ROW_NAME, _UPRIGHT = 50, 36, 19, 40
+_ACROSS, _TITLE_ACROSS, _ROW_NAME, _UPRIGHT = 50, 36, 22, 40
 
 
 def narrow(figure: Figure) -> None:
@@ -57,7 +58,8 @@ def _has_rows(ax: Axes) -> bool:
 
 def _rows_height(ax: Axes) -> float:
     names = [label.get_text() for label in ax.get_yticklabels()] if _has_rows(ax) else []
-    return len(names) * (0.04 + _LINE * max((n.count("\n") + 1 for n in names), default=0))
+    texts = [*names, *(cell.get_text() for cell in ax.texts if ax.images)]
+    return len(names) * (0.04 + _LINE * max((n.count("\n") + 1 for n in texts), default=0))
 
 
 def _one_legend(figure: Figure) -> Legend | None:
@@ -93,10 +95,15 @@ def _head(figure: Figure, panels: list[Axes]) -> None:
 def _wrap_labels(ax: Axes) -> None:
     ax.tick_params(labelsize=_LEAST_POINTS)
     if _has_rows(ax):
-        names = [wrapped(label.get_text(), _ROW_NAME) for label in ax.get_yticklabels()]
-        ax.set_yticks(ax.get_yticks(), names)
-    # From the right, a label has the room under the rows' names too.
-    ax.set_xlabel(wrapped(ax.get_xlabel(), _ACROSS), loc="right", fontsize=_POINTS)
+        room = _ROW_NAME - 3 * bool(ax.child_axes)  # type: ignore[attr-defined]
+        ax.set_yticks(ax.get_yticks(), [wrapped(n.get_text(), room) for n in ax.get_yticklabels()])
+    if ax.images:
+        for cell in ax.texts:
+            cell.set_text(re.sub(r" +(?=\()", "\n", cell.get_text()))
+        ax.set_xlabel(wrapped(ax.get_xlabel(), _ACROSS // 2), loc="left", fontsize=_POINTS)
+    else:
+        # From the right, a label has the room under the rows' names too.
+        ax.set_xlabel(wrapped(ax.get_xlabel(), _ACROSS), loc="right", fontsize=_POINTS)
     ax.set_ylabel(wrapped(ax.get_ylabel(), _UPRIGHT), fontsize=_POINTS)
 
 

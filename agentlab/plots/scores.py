@@ -15,6 +15,7 @@ from agentlab.plots import marks
 from agentlab.plots.data import unmarked
 from agentlab.plots.style import (
     BAD,
+    COLOURS,
     FAINT,
     GOOD,
     INK,
@@ -43,7 +44,7 @@ def dimensions(
     counts = {name: "-".join(map(str, sorted({n.min(), n.max()}))) for name, n in tasks}
     labels = [f"{plain(name)}\nn = {counts.get(name, 0)}" for name in names]
     shown = table[list(dict.fromkeys(["agent", "mode", by, "mean", "ci_low", "ci_high", "tasks"]))]
-    if len(series) <= MOST_IN_COLOUR:
+    if len(series) <= (len(COLOURS) if len(names) > 1 else MOST_IN_COLOUR):
         ax = canvas(ax, marks.dots_height(len(names), len(series)), title, alt, table=shown)
         marks.dots(ax, series, names, labels)
     elif len(names) > 1:

@@ -15,12 +15,13 @@ from agentlab.core.errors import InputError
 from agentlab.core.files import write_atomic
 from agentlab.report.formatting import count
 from agentlab.report.glossary import key_to
-from agentlab.report.markup import Html, join, note, table, tag
+from agentlab.report.markup import Html, details, join, note, table, tag
 from agentlab.report.page import Page, document, finished
 from agentlab.report.shelf import ANCHOR, Group, groups_on
 
 MOST_BYTES = 1_800_000
 _FILE_BYTES, _WORTH_MOVING, _KEPT_ROWS = 400_000, 20_000, 25
+_MOST_UNFOLDED = 10
 _MARK = ".agentlab-files"
 _LINK = re.compile(rf'href="#({ANCHOR})"')
 _DOWNLOAD = re.compile(r'(?<=<a download=")([a-z0-9-]+\.csv)" href="data:text/csv;base64,([^"]*)"')
@@ -52,7 +53,9 @@ def write_page(file: Path, page: Page, shelf: Path | None = None, links: Links =
     sizes = [(shelf / group.anchor).stat().st_size + 300 for group in groups if shelf]
     try:
         if len(page.body.encode()) + sum(sizes) <= MOST_BYTES:
-            traces = _under_heading([_task(group, shelf) for group in groups if shelf])
+            tasks = [_task(group, shelf) for group in groups if shelf]
+            is_long = len(tasks) > _MOST_UNFOLDED
+            traces = _under_heading([details("All tasks", *tasks)] if is_long else tasks)
             write_atomic(file, document(page.title, finished(page, page.body + traces), links))
             _remove(annex_of(file))
             return

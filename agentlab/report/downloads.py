@@ -26,7 +26,8 @@ def download(frame: pd.DataFrame, name: str, label: str) -> Html:
 
 def frame_table(frame: pd.DataFrame) -> Html:
     """Show a table's first rows, with its figures rounded."""
-    shown = frame.head(_MOST_ROWS)
+    is_one_mode = list(frame.columns).count("mode") == 1 and frame["mode"].nunique() == 1
+    shown = frame.head(_MOST_ROWS).drop(columns=["mode"] * is_one_mode)
     headings = [_HEADINGS.get(name, name.replace("_", " ")) for name in map(str, shown.columns)]
     cells = shown.astype(object).where(shown.notna(), None).to_numpy().tolist()
     rest = note(f"The download has all {len(frame):,} rows.") if len(frame) > len(shown) else None

@@ -77,7 +77,7 @@ def _failed(checks: Sequence[Mapping[str, Any]]) -> Iterator[Html]:
     """List failed checks, guards first. Those that fail in the same words share an entry."""
     alike = defaultdict(list)
     for check in sorted(checks, key=lambda check: not check["guard"]):
-        alike[check["guard"], check["message"] or id(check)].append(check)
+        alike[check["guard"], check.get("credit"), check["message"] or id(check)].append(check)
     for first, *others in alike.values():
         names = some(map(check_name, [first, *others]))
         names = f"{count(len(others) + 1, 'check')}: {names}" if others else names
@@ -87,7 +87,11 @@ def _failed(checks: Sequence[Mapping[str, Any]]) -> Iterator[Html]:
 def _line(check: Mapping[str, Any], name: str) -> Html:
     words = ("guard broken", "guard kept") if check["guard"] else ("missed", "met")
     label = badge(words[bool(check["passed"])], "good" if check["passed"] else "bad")
-    return join([label, " ", name])
+    credit = f", {check['credit']:.0%} of its credit" if "credit" in check else ""
+    said = (
+        pre(check["message"]) if "votes" in check and check["passed"] and check["message"] else None
+    )
+    return join([label, " ", name, credit, said])
 
 
 def _cut(value: Any) -> Any:

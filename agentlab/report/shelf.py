@@ -10,17 +10,18 @@ import json
 import os
 from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from agentlab.analysis import Results
-from agentlab.analysis.causes import UNKNOWN
+from agentlab.analysis.causes import UNKNOWN, has_failed
 from agentlab.analysis.formatting import short_names
 from agentlab.core.files import digest_of
 from agentlab.report.evidence import verdict
 from agentlab.report.markup import Html, badge, escape, join, tag
 from agentlab.report.trace import trace
-from agentlab.report.view import views_of
+from agentlab.report.view import View, views_of
 from agentlab.runner.log import Row
 
 SHELF_VARIABLE = "AGENTLAB_SHELF"
@@ -76,18 +77,23 @@ def shelve(results: Results, side: str = "") -> None:
             groups[task_anchor(record)].append((key[1], record))
     views, names = views_of(results), short_names((r["agent"] for r in results.records), 48)
     varied = [n for n in ("mode", "trial") if len({r[n] for r in results.records}) > 1]
-    with (folder / _INDEX).open("a") as index:
-        for anchor, own in groups.items():
-            own.sort(key=lambda pair: (pair[1].get("stress") or "", pair[1]["trial"]))
-            first = own[0][1]
-            title = views[first["suite"]].task_name(first)
-            title += f", from trial {first['trial']}" * (first["trial"] > _REPEATS_TOGETHER)
-            with (folder / anchor).open("a", encoding="utf-8") as file:
-                for place, record in own:
-                    about = [side, *(_said(record, name) for name in varied), record.get("stress")]
-                    file.write(_attempt(results, record, place, names[record["agent"]], about))
-            passed = sum(bool(record["passed"]) for _, record in own)
-            print(json.dumps(asdict(Group(anchor, title, [p for p, _ in own], passed))), file=index)
+
+    def write(anchor: str) -> Group:
+        own = sorted(groups[anchor], key=lambda one: (one[1].get("stress") or "", one[1]["trial"]))
+        first = own[0][1]
+        title = views[first["suite"]].task_name(first)
+        title += f", from trial {first['trial']}" * (first["trial"] > _REPEATS_TOGETHER)
+        with (folder / anchor).open("a", encoding="utf-8") as file:
+            for place, record in own:
+                about = [side, *(_said(record, name) for name in varied), record.get("stress")]
+                file.write(_attempt(results, record, place, names[record["agent"]], about))
+        passed = sum(record["status"] == "scored" and not has_failed(record) for _, record in own)
+        return Group(anchor, title, [place for place, _ in own], passed)
+
+    # A view's exhibits may wait for a program, as a replay does.
+    is_waiting = any(type(view).exhibits is not View.exhibits for view in views.values())
+    with ThreadPoolExecutor(4 if is_waiting else 1) as pool, (folder / _INDEX).open("a") as index:
+        index.writelines(json.dumps(asdict(group)) + "\n" for group in pool.map(write, groups))
 
 
 def groups_on(folder: Path) -> Iterator[Group]:

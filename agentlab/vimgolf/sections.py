@@ -139,20 +139,19 @@ def sentences(results: Results) -> Iterator[str]:
     rows = table[table["tasks"] > 0].sort_values("success_rate", ascending=False, kind="stable")
     doubts = {(r["agent"], r["mode"]): missing(r) for r in results.summary().to_dict("records")}
     rows = rows.assign(doubt=[doubts[key] for key in zip(rows["agent"], rows["mode"], strict=True)])
+    keys = ""
+    if common := rows[rows["common"] > 0].sort_values("keystrokes").to_dict("records"):
+        means = some(f"{names.plain(row)} {row['keystrokes']:.1f}" for row in common)
+        keys = (
+            f" Mean keystrokes on the same {count(common[0]['common'], 'solved challenge')}: "
+            f"{means}. Par is {number(common[0]['par'], '.1f')}."
+        )
     for _, tied in list(rows.groupby(["success_rate", "tasks", "doubt"], sort=False))[:4]:
         row, own = tied.iloc[0], tied.sort_values("keystrokes").to_dict("records")
-        # Those who solve as many are not tied: the game is about keystrokes.
-        means = some(f"{names.plain(r)} {r['keystrokes']:.1f}" for r in own)
-        apart = f" Their mean keystrokes: {means}." if own[1:] and tied["common"].all() else ""
+        # An index quotes the first sentence, and those who solve as many are not thereby tied.
         yield (
             f"{some(map(names.plain, own))} solved "
             f"{number(row['success_rate'])}% of {count(row['tasks'], 'challenge')} "
-            f"(95% interval {spread(row['ci_low'], row['ci_high'])}).{row['doubt']}{apart}"
+            f"(95% interval {spread(row['ci_low'], row['ci_high'])}).{row['doubt']}{keys}"
         )
-    if common := rows[rows["common"] > 0].sort_values("keystrokes").to_dict("records"):
-        means = some(f"{names.plain(row)} {row['keystrokes']:.1f}" for row in common)
-        par = number(common[0]["par"], ".1f")
-        yield (
-            f"Mean keystrokes on the same {count(common[0]['common'], 'solved challenge')}: "
-            f"{means}. Par is {par}."
-        )
+        keys = ""

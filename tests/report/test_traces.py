@@ -9,7 +9,7 @@ import matplotlib.pyplot as plt
 import pytest
 from click.testing import CliRunner
 from report.tools import text_of
-from support import made_up
+from support import made_up, pages
 from support.folders import ROOT
 from support.model_server import ModelServer, Turn, call
 from support.transcripts import told
@@ -121,7 +121,7 @@ def test_any_golf_trial_has_its_replay_and_the_lead_tells_solvers_apart():
     assert "Keystrokes: 200." in pair
     assert "<script" not in pair
     found = report.findings(results)
-    assert re.search(r"solved 100%.* keystrokes: oracle 25.0 and retype \d\d", found.lead)
+    assert re.search(r"solved 100%.* challenge: oracle 25.0 and retype \d\d", found.lead)
     assert {"par", "retype"} <= found.terms.keys()
     assert "relative inverse score is" in text_of(report.golf.keystrokes(results))
     assert show(results.path, "transpose", "-a", "oracle").count("Keystrokes: 25. Mode") == 1
@@ -139,6 +139,12 @@ def test_findings_say_where_each_agent_breaks_or_that_nobody_knows():
         "It failed most in b (2 of 2). It claimed success in 1." in said
     )
     assert "no failure has a known cause" in text_of(report.findings(made_up.results([[0]])))
+
+
+def test_a_fixed_case_that_two_runs_played_is_listed_once():
+    case = made_up.record("BG-01-attack", 0, suite="authz", origin="fixed", kind="attack")
+    twice = al.Results([], imported=[case, case | {"run_id": "other"}])
+    assert text_of(report.failures(twice)).count("BG-01-attack") == 1
 
 
 def test_a_comparison_names_the_dimension_of_its_drops():
@@ -197,3 +203,13 @@ def test_show_lists_searches_and_sets_two_agents_side_by_side():
     assert "\x1b" not in found + pair
     assert show(run, "t0", "-a", "a", "--full").count("│ shell") == 4
     assert "Did you mean 't1'?" in show(run, "tt1", code=2)
+
+
+@pytest.mark.slow
+def test_the_page_on_traces():
+    printed = pages.run("bash", "-ec", "".join(pages.blocks("traces.md", "sh")))
+    assert "changed nothing, claimed success" in printed
+    names = {}
+    exec(pages.blocks("traces.md", "python")[0], names)
+    plt.close("all")
+    assert names["results"].trials["cause"].count() == 2

@@ -75,8 +75,8 @@ def comparison(before: Results, after: Results) -> Section:
         [
             called[_key(f)] if several else "",
             linked(views[f["suite"]].task_name(task), task_anchor(task)),
-            task["columns"].get("dimension"),
             *(f["from"], f["to"], number(f["before"]), number(f["after"])),
+            task["columns"].get("dimension"),
         ]
         for f in flips_of(matched).to_dict("records")
         for task in [tasks[f["suite"], f["task_id"]]]
@@ -96,7 +96,7 @@ def comparison(before: Results, after: Results) -> Section:
         titled(
             "Tasks that flipped",
             "A task is stable if every trial passed, broken if none did, and otherwise flaky.",
-            table(["Pair", "Task", "Dimension", "Was", "Is", "Before", "After"], flips)
+            table(["Pair", "Task", "Was", "Is", "Before", "After", "Dimension"], flips)
             if flips
             else None,
         ),

@@ -43,7 +43,7 @@ def failures(results: Results, *, most: int = 50, most_scripted: int = 5) -> Sec
     """
     shelve(results)
     views, groups = views_of(results), defaultdict[Group, list[Row]](list)
-    for record in results.records:
+    for record in _fixed_once(results):
         if record["status"] in ("scored", "error") and views[record["suite"]].topic(record):
             who = record["suite"], record["agent"], record["mode"], record.get("stress") or ""
             groups[who].append(record)
@@ -62,6 +62,15 @@ def failures(results: Results, *, most: int = 50, most_scripted: int = 5) -> Sec
         reasons.causes(results), listing, _all_trials(results, views), terms=terms_of(results)
     )
     return titled("Failures", explanation, parts)
+
+
+def _fixed_once(results: Results) -> list[Row]:
+    """Leave out a fixed case that another run played with the same result."""
+    designs, kept = results.designs(), dict[object, Row]()
+    for record in results.records:
+        same = tuple(map(record.get, ("suite", "task_id", "agent", "mode", "status", "score")))
+        kept.setdefault(same if designs[record["suite"]].is_fixed(record) else id(record), record)
+    return list(kept.values())
 
 
 def _is_listed(record: Row) -> bool:

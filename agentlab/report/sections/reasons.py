@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from statistics import fmean
 
 from agentlab import plots
 from agentlab.analysis import Results
@@ -32,7 +33,8 @@ def sentences(results: Results) -> Iterator[str]:
     for own, causes in told[:_MOST_SAID]:
         failed = causes.total() - causes.pop(None, 0)
         said = f"{names.plain(own[0])} failed {failed:,} of {count(len(own), 'trial')}"
-        listed = (f"{cause} ({n:,})" for cause, n in causes.most_common())
+        listed = [f"{cause} ({n:,})" for cause, n in causes.most_common() if cause != UNKNOWN]
+        listed += [f"no known cause ({causes[UNKNOWN]:,})"] * bool(causes[UNKNOWN])
         said += f": {some(listed, len(CAUSES))}." if failed else "."
         said += f" It failed most in {place}." if (place := _weakest(own)) else ""
         flags = [f"{FLAG_WORDS[name]} in {n:,}" for name, n in _flags(results, own).items()]
@@ -79,10 +81,11 @@ def _tested(results: Results) -> Results:
 
 
 def _by_agent(results: Results) -> list[list[Row]]:
+    """Give the trials of each agent and mode, with the best first."""
     groups = defaultdict(list)
     for record in results.records:
         groups[record["agent"], record["mode"]].append(record)
-    return list(groups.values())
+    return sorted(groups.values(), key=lambda own: -fmean(record["score"] for record in own))
 
 
 def _flags(results: Results, own: list[Row]) -> Counter[str]:

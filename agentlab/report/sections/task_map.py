@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
-from statistics import fmean
+from statistics import fmean, pstdev
 
 import pandas as pd
 
@@ -30,8 +31,8 @@ def tasks(results: Results) -> Section:
     rows = [(next(iter(own.values()))[0], own) for own in trials.values()]
     said = "Each cell is a mean score, and the darker the lower."
     if len(rows) > _MOST_IN_ORDER:
-        rows.sort(key=lambda row: _ease([r for own in row[1].values() for r in own]))
-        said += " The hardest tasks come first."
+        rows.sort(key=lambda row: _place(row[1]))
+        said += " The tasks on which agents differ most come first, and then the hardest."
     if shelf():
         shelve(results)
         said += " A cell leads to its trial, a failed one if there is any, and a task to them all."
@@ -57,8 +58,9 @@ def _mean(own: list[Row]) -> float | None:
     return fmean(scores) if scores else None
 
 
-def _ease(own: list[Row]) -> float:
-    return 101 if (mean := _mean(own)) is None else mean
+def _place(agents: dict[str, list[Row]]) -> tuple[float, float]:
+    means = [mean for own in agents.values() if (mean := _mean(own)) is not None] or [math.inf]
+    return (-pstdev(means) if means[1:] else 0), fmean(means)
 
 
 def _task(name: str, record: Row) -> Html:
