@@ -57,7 +57,7 @@ def evaluate(ctx: click.Context, /, words: tuple[str, ...], wants_help: bool, **
     COMMAND is run, run_debug (serial and in this process), generate (run, without the last
     hook) or evaluate (score the run in --output_dir again, and call the last hooks).
 
-    A data set needs no class and no COMMAND:
+    A data set needs no class and no COMMAND. With one, --help lists the fields.
 
     \b
     agentlab eval sums.csv --prompt 'What is {sum}?' --answer total --scorer numeric --agent A

@@ -9,12 +9,16 @@ from agentlab.core.errors import TrialError
 from agentlab.core.records import Reply
 from agentlab.core.trial import Request
 
+RECORDED = "recorded"
+
 
 class Scripted(Baseline):
     """Gives the reply that it looks up by a sample's id."""
 
     def __init__(self, name: str, reply_to: Callable[[str, str], object]) -> None:
         self.name, self._reply_to = name, reply_to
+        # Those may be a model's, so no report may call them a script's.
+        self.baseline = name != RECORDED
 
     def act(self, request: Request) -> Reply:
         """Reply without reading the prompt."""

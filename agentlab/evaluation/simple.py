@@ -21,6 +21,7 @@ from agentlab.evaluation.coding import passes_tests
 from agentlab.evaluation.grader import model_graded
 from agentlab.evaluation.output import Output
 from agentlab.evaluation.samples import Sample, Samples
+from agentlab.evaluation.scripted import RECORDED
 from agentlab.evaluation.session import EvaluationTask
 from agentlab.evaluation.templates import cell, columns_in, filled
 
@@ -91,7 +92,7 @@ class Simple(Evaluation):
         self.scorer = [choose("scorer", name, SCORERS) for name in _names(self.scorer) or [""]]
         self.answer_is = self.answer_is and choose("answer_is", self.answer_is, ANSWER_KINDS)
         if self.reply and self.agent is None and self.agent_dir is None:
-            self.agent = "recorded"
+            self.agent = RECORDED
         self._check_fields()
 
     def _get_dataset(self) -> Samples:
@@ -123,7 +124,7 @@ class Simple(Evaluation):
         elif self.answer and self.scorer[0] not in ("pattern", "passes_tests"):
             answer, is_json = self._answer(sample), self.scorer[0] == "valid_json"
             replies["oracle"] = _written(answer if is_json else scorers.listed(answer)[0])
-        return replies | ({"recorded": _written(cell(sample, self.reply))} if self.reply else {})
+        return replies | ({RECORDED: _written(cell(sample, self.reply))} if self.reply else {})
 
     def score(self, task: EvaluationTask, output: Output) -> Check | dict[str, Check]:
         """Give the scorer's check, or a metric for each of several."""

@@ -80,7 +80,7 @@ class EvaluationView(View):
             (word,) = access.pop("agent")
             if agent["kind"] == "suite":
                 chosen, access = {"agent_dir": agent["agent_dir"], "agent": None}, {}
-            elif agent.get("origin") or agent["kind"] in ("command", "llm") or agent["baseline"]:
+            elif agent.get("origin") or agent["kind"] in ("command", "llm", "baseline"):
                 chosen = {"agent": word}
                 needs += lost
             elif len(plan.agents) == 1 and "agent" not in own["values"]:
