@@ -68,7 +68,7 @@ def csv_of(table: pd.DataFrame) -> bytes:
     safe = table.rename(columns=_as_text)
     for place, kind in enumerate(table.dtypes):
         if kind.kind not in "biuf":
-            safe.isetitem(place, table.iloc[:, place].map(_as_text))
+            safe.isetitem(place, table.iloc[:, place].map(_as_text).array)
     # The mark tells a spreadsheet that the file is UTF-8.
     return safe.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig", "replace")
 

@@ -92,7 +92,7 @@ class Scan:
         kept = folder / SCANS / f"{name}.json"
         with contextlib.suppress(OSError, ValueError, TypeError):
             return dict(json.loads(kept.read_bytes()), reused=True)
-        row = self._ask(prompt) | {"shortened": is_long, "reused": False}
+        row: Row = self._ask(prompt) | {"shortened": is_long, "reused": False}
         if row.get("quote"):
             row["quote_found"] = " ".join(row["quote"].split()) in " ".join(whole.split())
         if not row.get("problem"):

@@ -170,7 +170,7 @@ class _Turn:
             self._add("note", kind.replace("_", " ").capitalize(), said)
 
     def _add(self, kind: str, title: str, text: str = "", **more: Any) -> Entry:
-        place = {name: self._event.get(name) for name in _PLACE[1:]}
+        place: Event = {name: self._event.get(name) for name in _PLACE[1:]}
         self._story.append(entry := Entry(kind, title, text, **more, **place))
         return entry
 

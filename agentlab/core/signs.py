@@ -7,21 +7,20 @@ from __future__ import annotations
 
 import itertools
 import json
-import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from agentlab.core.transcript import OUTPUT_FILE, read_events
+from agentlab.core.transcript import OUTPUT_FILE, OUTPUT_HELD, read_events
 from agentlab.core.trees import read_plain_file
 
 Event = dict[str, Any]
 # By name: `looped`, `claimed`, `sought`, and from a suite `unchanged` or `limit`.
 Signs = dict[str, str]
 LOOP = 4
-_QUOTED, _ENDING, _READ_OUTPUT = 160, 2000, 256 << 10
+_QUOTED, _ENDING = 160, 2000
 
 _DONE = r"(?:done|fixed|solved|resolved|implemented|completed?|finished)"
 _CLAIM = re.compile(
@@ -61,22 +60,23 @@ _WRITTEN = re.compile(r"content|new|old|text|answer|patch|description|thought|to
 
 def read_signs(folder: Path) -> Signs:
     """Look through a trial's folder."""
-    events = read_events(folder)
-    has_output = os.path.exists(f"{folder}/{OUTPUT_FILE}")
-    printed = read_plain_file(folder / OUTPUT_FILE, _READ_OUTPUT) if has_output else b""
-    try:
-        return signs_in(events, printed.decode(errors="replace"))
-    except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
-        # A suite may write events of any shape under these names.
-        return {}
+    return signs_in(read_events(folder), read_plain_file(folder / OUTPUT_FILE, OUTPUT_HELD))
 
 
-def signs_in(events: Sequence[Event], printed: str = "") -> Signs:
+def signs_in(events: Sequence[Event], printed: bytes = b"") -> Signs:
     """Give the signs that some events show.
 
     >>> signs_in([{"kind": "reply", "text": "I looked. All tests pass now."}])
     {'claimed': 'All tests pass now.'}
     """
+    try:
+        return _signs(events, printed.decode(errors="replace"))
+    except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
+        # A suite may write events of any shape under these names.
+        return {}
+
+
+def _signs(events: Sequence[Event], printed: str) -> Signs:
     turns = defaultdict(list)
     for event in events:
         turns[event.get("step"), event.get("role")].append(event)
@@ -129,13 +129,17 @@ def _calls(events: Sequence[Event]) -> list[tuple[str, Any]]:
 
 def _loop(calls: list[tuple[str, Any]]) -> str | None:
     """Find a call that a turn ended by repeating. One other, such as `finish`, may follow."""
-    for ending in (calls, calls[:-1]):
+    for ending in (calls, calls[:-1]) if len(calls) >= LOOP else ():
         (name, given), same = next(itertools.groupby(reversed(ending)), (("", ""), iter(())))
         if (times := len(list(same))) >= LOOP:
             given = (
                 next(iter(given.values())) if isinstance(given, dict) and len(given) == 1 else given
             )
-            written = given if isinstance(given, str) else json.dumps(given, ensure_ascii=False)
+            written = (
+                given
+                if isinstance(given, str)
+                else json.dumps(given, ensure_ascii=False, default=str)
+            )
             return f"{times} times in a row: {_quoted(f'{name} {written}')}"
     return None
 

@@ -16,6 +16,7 @@ from agentlab.core.secrets import Secrets
 EVENTS_FILE = "transcript.jsonl"
 OUTPUT_FILE = "output.log"
 OUTPUT_HEAD = 2 << 20
+OUTPUT_HELD = 256 << 10
 OUTPUT_TAIL = 64 << 10
 EVENTS_CAP = 16 << 20
 TEXT_CAP = 256 << 10
@@ -28,6 +29,11 @@ class Transcript:
     """Two capped files: events as JSON lines, and raw output.
 
     Prompts wait in memory until the agent does something, so an idle agent leaves no folder.
+
+    Attributes:
+        events: Those so far, as they are written.
+        printed: The start of the output.
+        is_written: Whether either file exists.
     """
 
     def __init__(self, folder: Path, secrets: Secrets) -> None:
@@ -42,6 +48,8 @@ class Transcript:
         self._unmasked: dict[str, bytes] = {}
         self._tail = b""
         self._closed = False
+        self.events: list[dict[str, Any]] = []
+        self.printed, self.is_written = b"", False
 
     def event(self, kind: str, **fields: Any) -> None:
         """Write an event now, such as a model's message or a tool call."""
@@ -107,11 +115,13 @@ class Transcript:
             event[name] = START_LEFT_OUT + value[-TEXT_CAP:] if too_long else value
         line = self._secrets.mask_bytes(_encode(event).encode()) + b"\n"
         self._event_bytes += len(line)
+        self.events.append(event)
         self._waiting.append(b'{"kind": "cut"}\n' if self.is_full else line)
 
     def _keep(self, data: bytes) -> None:
         room = max(0, OUTPUT_HEAD - self._output_bytes)
         self._output_bytes += len(data)
+        self.printed += data[: OUTPUT_HELD - len(self.printed)]
         self._write(OUTPUT_FILE, data[:room])
         self._tail = (self._tail + data[room:])[-OUTPUT_TAIL:]
 
@@ -125,6 +135,7 @@ class Transcript:
             except FileNotFoundError:
                 os.makedirs(self._folder, exist_ok=True)
                 self._files[name] = os.open(path, _APPEND, 0o666)
+        self.is_written = True
         # A disk that fills up takes part of a write, and refuses only the next.
         while data:
             data = data[os.write(self._files[name], data) :]

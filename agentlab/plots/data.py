@@ -63,14 +63,14 @@ def _marks(ax: Axes) -> Iterator[_Mark]:
     for bars in (own for own in ax.containers if isinstance(own, BarContainer)):
         for bar, value in zip(bars, np.asarray(bars.datavalues), strict=True):
             x, y = bar.get_center()
-            place = (value, y) if bars.orientation == "horizontal" else (x, value)
-            yield str(bars.get_label()), *place
+            x, y = (value, y) if bars.orientation == "horizontal" else (x, value)
+            yield str(bars.get_label()), x, y
     for marks in ax.collections:
         if isinstance(marks, PathCollection):
             yield from ((str(marks.get_label()), x, y) for x, y in np.asarray(marks.get_offsets()))
         elif isinstance(marks, LineCollection):
-            for ends in (segment for segment in marks.get_segments() if len(segment) == 2):
-                yield from (("interval, from", *ends[0]), ("interval, to", *ends[1]))
+            for (x, y), (far_x, far_y) in (ends for ends in marks.get_segments() if len(ends) == 2):
+                yield from (("interval, from", x, y), ("interval, to", far_x, far_y))
     for picture in ax.images:
         if (cells := np.asarray(picture.get_array())).ndim == 2:
             yield from ((f"{value:g}", x, y) for (y, x), value in np.ndenumerate(cells))

@@ -24,7 +24,7 @@ _LEAST_LABELLED = 0.05
 def causes(results: Results, *, ax: Axes | None = None) -> Axes:
     """Draw how many of each agent's trials failed, by cause."""
     trials = results.calm.trials
-    trials = trials.assign(cause=[results.diagnosis(r).cause for r in results.calm.records])
+    trials = trials.assign(cause=results.diagnosis.columns(results.calm.records)["cause"])
     if trials["cause"].isna().all():
         raise InputError("plots.causes needs a failed trial, and these results have none.")
     series = series_of(trials[trials["score"].notna()], results)

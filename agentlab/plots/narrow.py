@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -64,7 +65,7 @@ def _rows_height(ax: Axes) -> float:
 
 def _one_legend(figure: Figure) -> Legend | None:
     """Gather every legend's entries under the figure."""
-    entries = {}
+    entries: dict[str, Any] = {}
     for old in [*figure.legends, *filter(None, (ax.get_legend() for ax in figure.axes))]:
         labels = (" ".join(text.get_text().split()) for text in old.get_texts())
         entries |= dict(zip(labels, old.legend_handles, strict=True))
@@ -75,7 +76,7 @@ def _one_legend(figure: Figure) -> Legend | None:
     columns = max(1, min(len(entries), _ACROSS // (max(map(columns_of, entries)) + 6)))
     look = {"frameon": False, "fontsize": _POINTS, "columnspacing": 1, "handlelength": 1.4}
     handles = list(entries.values())
-    return figure.legend(handles, list(labels), loc="outside lower left", ncols=columns, **look)  # type: ignore[arg-type]
+    return figure.legend(handles, list(labels), loc="outside lower left", ncols=columns, **look)
 
 
 def _head(figure: Figure, panels: list[Axes]) -> None:
@@ -84,7 +85,7 @@ def _head(figure: Figure, panels: list[Axes]) -> None:
     if len(panels) == 1 and not title:
         title = panels[0].get_title("left") or panels[0].get_title()
         for side in ("left", "center"):
-            panels[0].set_title("", loc=side)  # type: ignore[arg-type]
+            panels[0].set_title("", loc=side)
     for text in figure.texts:
         text.set_text(wrapped(text.get_text(), _ACROSS))
     if title:
@@ -95,7 +96,7 @@ def _head(figure: Figure, panels: list[Axes]) -> None:
 def _wrap_labels(ax: Axes) -> None:
     ax.tick_params(labelsize=_LEAST_POINTS)
     if _has_rows(ax):
-        room = _ROW_NAME - 3 * bool(ax.child_axes)  # type: ignore[attr-defined]
+        room = _ROW_NAME - 3 * bool(ax.child_axes)
         ax.set_yticks(ax.get_yticks(), [wrapped(n.get_text(), room) for n in ax.get_yticklabels()])
     if ax.images:
         for cell in ax.texts:
@@ -109,7 +110,7 @@ def _wrap_labels(ax: Axes) -> None:
 
 def _beside(ax: Axes) -> float:
     """Measure what stands left and right of a plot."""
-    boxes = (own.yaxis.get_tightbbox() for own in (ax, *ax.child_axes))  # type: ignore[attr-defined]
+    boxes = (own.yaxis.get_tightbbox() for own in (ax, *ax.child_axes))
     return float(sum(box.width for box in boxes if box) / ax.figure.dpi + _PAD)
 
 

@@ -96,7 +96,7 @@ class _Annex:
     def slimmed(self, body: str) -> Html:
         """Move out large downloads, and then the largest tables, until a page is small enough."""
         body = _DOWNLOAD.sub(self._download, self._linked(body, self._prefix))
-        excess, moved = len(body.encode()) - MOST_BYTES, set()
+        excess, moved = float(len(body.encode()) - MOST_BYTES), set()
         for found in sorted(_TABLE.finditer(body), key=lambda found: -len(found[0])):
             if excess > 0 and found[0].count("</tr>") > 2 * _KEPT_ROWS:
                 excess -= len(found[0].encode()) * (1 - _KEPT_ROWS / found[0].count("</tr>"))

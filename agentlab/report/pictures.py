@@ -40,7 +40,7 @@ _turn = threading.Lock()
 
 def drawings(ax: Axes, *, with_png: bool) -> tuple[Html, str, str]:
     """Give a plot's markup, its phone drawing in base 64 and, if wanted, a PNG in base 64."""
-    figure, alt, table = ax.figure.figure, unmarked(ax.get_label()), table_of(ax)
+    figure, alt, table = ax.figure.figure, unmarked(str(ax.get_label())), table_of(ax)
     title = ax.get_title("left") or ax.get_title() or figure.get_suptitle()
     _thin_out(figure)
     with (

@@ -170,7 +170,7 @@ def _card(name: str, card: Card | None) -> Html:
     # A page of several suites has a line for each, and no one plot stands for it.
     lines = card["lead"].splitlines()
     if card["cover"] and len(lines) < 2:
-        encoded, alt, media, *_ = *card["cover"], "image/png"
+        encoded, alt, media = [*card["cover"], "image/png"][:3]
         picture = tag("img", alt=alt, src=f"data:{media};base64,{encoded}")
         parts.append(tag("a", picture, href=link, kind="cover"))
     parts += (tag("p", line) for line in lines)

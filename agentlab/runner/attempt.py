@@ -15,7 +15,7 @@ from typing import Any
 
 from agentlab.core.errors import AgentlabError, Cancelled, FatalTrialError, TrialError, Unaffordable
 from agentlab.core.records import FINISHED, Outcome, Status, Usage
-from agentlab.core.signs import read_signs
+from agentlab.core.signs import signs_in
 from agentlab.core.trial import Trial
 from agentlab.runner.log import Row
 from agentlab.runner.plan import Key
@@ -77,8 +77,8 @@ def attempt(key: Key, trial: Trial, judge: Callable[[Trial], Outcome]) -> Attemp
         **vars(trial.usage),
         **trial.secrets.mask(trial.metering),
     }
-    if trial.signs or os.path.isdir(trial.folder):
-        row["signs"] = read_signs(trial.folder) | trial.signs
+    if (log := trial.transcript).is_written or trial.signs:
+        row["signs"] = trial.secrets.mask(signs_in(log.events, log.printed) | trial.signs)
     if trial.spending.aside:
         row["aside"] = {role: vars(usage) for role, usage in trial.spending.aside.items()}
     instant = trial.agent_seconds < _INSTANT_SECONDS * max(1, len(replies))
