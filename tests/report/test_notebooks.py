@@ -106,7 +106,7 @@ def test_a_notebook_that_is_given_a_run_starts_none():
     errors = write_site("batch.yaml", "site").errors
     assert errors.keys() == {"comparison", "capability"}
     assert errors["comparison"].startswith("made would be compared with itself.")
-    assert "shows runs of capability, and these are of Sums" in errors["capability"]
+    assert "shows runs of capability, and these are of sums" in errors["capability"]
     assert "Traceback" not in text_of(Path("site/capability.html"))
     assert not Path("runs").exists()
     said = text_of(Path("site/evaluation.html"))
