@@ -61,8 +61,12 @@ def with_causes(table: pd.DataFrame, cells: Mapping[str, list[Any]]) -> pd.DataF
         ours = pd.Series(cells[name], dtype=kind)
         if name not in table:
             table[name] = ours
-        elif table[name].isna().any():
-            table[name] = table[name].astype(object).where(table[name].notna(), ours.astype(object))
+            continue
+        own = table[name].astype(object)
+        table[name] = own.where(own.notna(), ours.astype(object))
+        # So that an exported table reads back as it was.
+        if kind == "boolean" and all(cell is True or cell is False for cell in own.dropna()):
+            table[name] = table[name].astype("boolean")
     return table
 
 

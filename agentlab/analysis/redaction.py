@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Mapping, Sequence
 
-from agentlab.analysis.causes import Diagnoser, Diagnosis
+from agentlab.analysis.causes import CAUSES, Diagnoser, Diagnosis
 from agentlab.analysis.design import Design
+from agentlab.core.records import SCORE_FROM
 from agentlab.runner.folder import RunFolder
 from agentlab.runner.log import Row
 from agentlab.runner.plan import Plan
@@ -16,7 +17,7 @@ from agentlab.runner.plan import Plan
 REDACT_VARIABLE = "AGENTLAB_REDACT"
 LEFT_OUT = "[left out]"
 # The labels that an imported log or table keeps. Its other texts may hold anything.
-_LABELS = ("name", "challenge", "dimension", "category", "difficulty", "dataset", "score_from")
+_LABELS = ("name", "challenge", "dimension", "category", "difficulty", "dataset", SCORE_FROM)
 
 
 def is_redacting() -> bool:
@@ -62,4 +63,4 @@ def _without_text(record: Row, found: Diagnosis, planned: Collection[str], desig
 
 
 def _is_plain(value: object) -> bool:
-    return value is None or isinstance(value, int | float) or value == ""
+    return value is None or isinstance(value, int | float) or value in ("", *CAUSES)

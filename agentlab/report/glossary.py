@@ -49,7 +49,7 @@ def explained(body: str, own: Mapping[str, str]) -> Html:
 
 
 def key_to(body: str, own: Mapping[str, str]) -> Html | None:
-    """List the terms of a page of traces, which a reader may enter anywhere."""
+    """List the terms of an index or a page of traces, which a reader may enter anywhere."""
     causes = {cause: meaning for cause, meaning in CAUSES.items() if f">{cause}<" in body}
     used = _used(body, TERMS | dict(own)) | causes
     return details("What the terms mean", _listed(used)) if used else None

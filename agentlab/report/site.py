@@ -18,6 +18,7 @@ from agentlab.report.annex import annex_of, check_annex, is_annex, write_page
 from agentlab.report.batch import Batch, Entry, in_words, read_batch
 from agentlab.report.build import shelved
 from agentlab.report.freshness import fingerprint
+from agentlab.report.glossary import key_to
 from agentlab.report.markup import Html, badge, join, note, pre, tag, without_local_paths
 from agentlab.report.page import Page, document, read_page
 from agentlab.runner.pool import run_all, worker_count
@@ -77,7 +78,7 @@ def write_site(
             write_page(file, page, None if error else shelf, [("All reports", INDEX)])
         if error:
             site.errors[entry.name] = error
-        card = {"title": page.title, "lead": page.lead, "cover": page.cover}
+        card = {"title": page.title, "lead": page.lead, "cover": page.cover, "terms": page.terms}
         card["error"] = error and (_WITHHELD if plan.redact else error)
         card |= {"redacted": plan.redact, "has_files": annex_of(file).exists()}
         card["digest"] = None if error else digest
@@ -157,7 +158,9 @@ def _run(
 def _index(batch: Batch, cards: dict[str, Card]) -> Html:
     shown = (_card(entry.name, cards.get(entry.name)) for entry in batch.entries)
     description = note(batch.description) if batch.description else None
-    return join([tag("h1", batch.title), description, tag("div", *shown, kind="cards")])
+    listed = tag("div", *shown, kind="cards")
+    terms = {term: said for card in cards.values() for term, said in card.get("terms", {}).items()}
+    return join([tag("h1", batch.title), description, key_to(listed, terms), listed])
 
 
 def _card(name: str, card: Card | None) -> Html:

@@ -32,7 +32,7 @@ def test_what_an_agent_prints_writes_and_is_called_stays_text(tmp_path):
         assert page.locator("pre", has_text=f"{MARKUP} www").count() == 1
         shown = page.inner_text("main")
         assert "al.load" not in shown
-        assert shown.index("scored 33") < shown.index("A score runs") < shown.index("Seed")
+        assert shown.index("scored 33") < shown.index("A score runs") < shown.index("Transcript")
         assert page.pdf().startswith(b"%PDF")
 
 
