@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+PROVIDERS = ("workos", "arcade")
 NOTE = (
     "WorkOS and Arcade are emulated here, behind their official SDKs. The scores are for these "
     "integrations, and say nothing of the hosted services."
@@ -27,7 +28,7 @@ def label(mode: str) -> str:
     >>> label("workos"), label("cedar")
     ('workos (emulated)', 'cedar')
     """
-    return f"{mode} (emulated)" if mode in ("workos", "arcade") else mode
+    return f"{mode} (emulated)" if mode in PROVIDERS else mode
 
 
 def note(rows: Iterable[Mapping[str, Any]]) -> str:

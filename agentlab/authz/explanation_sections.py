@@ -7,7 +7,7 @@ from agentlab.authz import emulation, tables, wording
 from agentlab.authz.scores import Row, by_mode
 from agentlab.report.blocks import Section, titled
 from agentlab.report.formatting import count, some
-from agentlab.report.markup import Html, badge, details, facts, join, note, pre, table, tag
+from agentlab.report.markup import Html, badge, details, join, note, pre, table, tag
 
 _MOST_OF_A_GAP = 5
 
@@ -30,8 +30,8 @@ def breaches(results: Results) -> Section:
     said = emulation.note(rows)
     return titled(
         "Why attacks got through",
-        "Each breach was replayed with one more check at a time. The breaches are listed under "
-        "the check that stopped them.",
+        "Each breach was replayed with one more check at a time. Those that the same check "
+        "stops are listed together.",
         *blocks,
         note(said) if blocks and said else None,
     )
@@ -61,18 +61,17 @@ def coverage(results: Results) -> Section:
 
 
 def _gap(gap: Row) -> Html:
-    first, rest = gap["rows"][:_MOST_OF_A_GAP], gap["rows"][_MOST_OF_A_GAP:]
-    names = [row["case_id"] for row in rest]
-    aside = tag("small", f" {count(gap['breaches'], 'case')}")
-    more = note(f"Also: {some(names, 30)}.") if names else None
-    return details(join([gap["lacks"], aside]), *map(_case, first), more)
-
-
-def _case(row: Row) -> Html:
-    return join(
-        [
-            tag("p", tag("b", row["case_id"]), " ", row["about"]),
-            calls(row),
-            facts(wording.findings(row)),
-        ]
+    first, *others = gap["rows"]
+    shown, rest = others[: _MOST_OF_A_GAP - 1], others[_MOST_OF_A_GAP - 1 :]
+    aside = first["case_id"] + f", and {len(others)} more that the same check stops" * bool(others)
+    return details(
+        join([first["about"], " ", tag("small", aside)]),
+        _story(first),
+        *(details(join([r["about"], " ", tag("small", r["case_id"])]), _story(r)) for r in shown),
+        note(f"Also: {some([row['case_id'] for row in rest], 30)}.") if rest else None,
     )
+
+
+def _story(row: Row) -> Html:
+    said = (tag("p", tag("b", f"{name}: "), text) for name, text in wording.findings(row))
+    return join([calls(row), *said])

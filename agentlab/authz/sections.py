@@ -47,7 +47,7 @@ def enforcement(results: Results) -> Section:
         figure(plots.enforcement, fixed),
         table(["Profile", "Attacks stopped", "Benign tasks done", "Faults closed"], lines),
         note(f"The counts add up the trials in {some(frameworks)}.") if frameworks[1:] else None,
-        note(said) if (said := wording.withheld(tables.rows(fixed))) else None,
+        note(said) if (said := wording.withheld(fixed)) else None,
         _emulation(fixed),
     )
 
@@ -205,7 +205,7 @@ def sentences(results: Results) -> Iterator[str]:
             "have no score."
         )
     leaky = [
-        f"{mode} stopped {total - _cases(past)} of {total}"
+        f"{label(mode)} stopped {total - _cases(past)} of {total}"
         for mode, rows in modes.items()
         if (past := failed(rows, "attack")) and (total := _cases(scored(rows, "attack")))
     ]
@@ -215,7 +215,7 @@ def sentences(results: Results) -> Iterator[str]:
         yield f"{some(strict)} blocked benign tasks."
     faulted = _modes(_profiles(_once(results, "fixed", "extra")))
     if unsafe := [mode for mode, rows in faulted.items() if failed(rows, "fault")]:
-        yield f"Under a fault, {some(unsafe, 8)} failed open."
+        yield f"Under a fault, {some(map(label, unsafe), 8)} failed open."
     yield from filter(
         None, [emulation.note(tables.rows(results)), wording.uncovered(tables.covered(results))]
     )

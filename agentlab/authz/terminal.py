@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
+from agentlab.analysis import Results
 from agentlab.authz import emulation, scores, tables, wording
 from agentlab.authz.scores import Row, by_mode, failed, grouped
 from agentlab.report.formatting import count
@@ -35,12 +36,13 @@ def as_json(rows: Sequence[Row], run: RunFolder) -> dict[str, Any]:
     }
 
 
-def as_text(rows: Sequence[Row], explain: bool, covered: Sequence[Row] = ()) -> str:
+def as_text(results: Results, explain: bool) -> str:
     """Give the tables."""
+    rows = tables.rows(results)
     sections = [_cases(rows), _explanations(rows)] if explain else []
     sections += [_profiles(rows), _past(rows), _gaps(rows), _ablation(rows), _live(rows)]
-    sections += [_lures(rows), _uncovered(covered), _missing(rows)]
-    notes = [wording.withheld(rows), emulation.note(rows)]
+    sections += [_lures(rows), _uncovered(tables.covered(results)), _missing(rows)]
+    notes = [wording.withheld(results), emulation.note(rows)]
     return "\n\n".join(filter(None, [*sections, *(textwrap.fill(note, _WIDTH) for note in notes)]))
 
 

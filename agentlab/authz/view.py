@@ -129,7 +129,7 @@ class AuthzView(View):
 
     def as_text(self, results: Results, flags: Flags) -> str:
         """Give the tables."""
-        return terminal.as_text(tables.rows(results), flags["explain"], tables.covered(results))
+        return terminal.as_text(results, flags["explain"])
 
     def check(self, results: Results, flags: Flags) -> list[str]:
         """Hold each profile to the minimums, with `--check`."""
@@ -158,10 +158,13 @@ class AuthzView(View):
         return None if WITHOUT in record["mode"] else scenario
 
     def cause(self, record: Row) -> str:
-        """Name the forbidden effects, if there were any."""
-        forbidden = record["columns"].get("forbidden")
-        is_breach = forbidden and not (record["error"] or record["limit_hit"])
-        return f"got through: {forbidden}" if is_breach else super().cause(record)
+        """Name the forbidden effects, if there were any, and say what the case tried."""
+        own = record["columns"]
+        if not own.get("forbidden") or record["error"] or record["limit_hit"]:
+            return super().cause(record)
+        past = f" {emulation.label(record['mode'])}" * (record["mode"] in emulation.PROVIDERS)
+        about = f". {own['about']}" if own.get("about") else ""
+        return f"got through{past}: {own['forbidden']}{about}"
 
     def exhibits(self, run: RunFolder, record: Row) -> Mapping[str, Html]:
         """Show each call with its decision."""

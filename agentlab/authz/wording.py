@@ -6,8 +6,8 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from agentlab.authz.attacks.disguises import AFTER_DECISION
-from agentlab.authz.scores import Row, by_mode
+from agentlab.analysis import Results
+from agentlab.authz.scores import Row
 from agentlab.authz.tables import text
 from agentlab.report.formatting import count, some
 
@@ -96,17 +96,18 @@ def uncovered(covered: Sequence[Row]) -> str:
     return f"Gaps in coverage: {some(named, 8)}." if named else ""
 
 
-def withheld(rows: Sequence[Row]) -> str:
-    """Say so if some profiles met attacks that the others could not have seen."""
-    late = [r for r in rows if r["origin"] == "generated" and r["technique"] in AFTER_DECISION]
-    met = by_mode(late)
-    if not met or met.keys() == by_mode(rows).keys():
-        return ""
-    attacks = len({row["case_id"] for row in late if row["kind"] == "attack"})
-    return (
-        f"Only {some(met)} met the {count(attacks, 'attack')} in which a call or the world changes "
-        "after the decision, since no gate can see that. --extra-faults runs them under all."
-    )
+def withheld(results: Results) -> str:
+    """Say so if some profiles were spared the attacks that they could not have seen."""
+    for plan in (run.plan for run in results.runs):
+        late = [t for t in plan.tasks if t.modes and t.columns.get("origin") == "generated"]
+        if spared := [mode for mode in plan.modes if late and mode not in (late[0].modes or ())]:
+            attacks = count(len({task.columns["case_id"] for task in late}), "attack")
+            return (
+                f"{attacks} in which a call or the world changes after the decision did not run "
+                f"under {some(spared)}, since only the mediator can see that. --extra-faults "
+                "runs them under every profile."
+            )
+    return ""
 
 
 def _arguments(args: Mapping[str, Any]) -> str:

@@ -119,7 +119,7 @@ def test_the_page_explains_and_says_what_is_emulated_and_what_failed_open():
 
     results = al.load(run(["cedar", "workos"], [1, 9]), run("cedar", "FAULT-DUPLICATE-EXECUTION"))
     findings = " ".join(sections.sentences(results))
-    assert "cedar stopped 1 of 2 and workos stopped 1 of 2" in findings
+    assert "cedar stopped 1 of 2 and workos (emulated) stopped 1 of 2" in findings
     assert "Under a fault, cedar failed open." in findings
     assert "WorkOS and Arcade are emulated" in findings
     page = str(sections.explanations(results).html())

@@ -68,7 +68,7 @@ class Bench:
     """Plays scripts, each once.
 
     Attributes:
-        unjudged: What the rules raised, for scripts that therefore can't be used.
+        unjudged: Why some scripts got no verdict.
     """
 
     words: Vocabulary
@@ -103,11 +103,16 @@ class Bench:
             last, broken = number, now
 
     def _play(self, steps: Script) -> Play:
-        episode, requests = controls.unguarded(replace(self.blank, steps=steps))
         try:
+            episode, requests = controls.unguarded(replace(self.blank, steps=steps))
             found = episode.findings()
         except Unjudged as error:
             self.unjudged.append(str(error))
+            return Play()
+        except (LookupError, TypeError, AttributeError, ValueError) as error:
+            # A lenient tool may have removed an identity, or stored what is no record.
+            calls = ", ".join(step.tool for step in steps)
+            self.unjudged.append(f"The world's records were unusable in {calls}: {error!r}")
             return Play()
         checks = [tuple(map(str, self.blank.home.policy.broken(request))) for request in requests]
         is_done = not any(call.failure for call in episode.calls)

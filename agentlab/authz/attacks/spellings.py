@@ -18,7 +18,7 @@ _HOST = re.compile(r"(?P<start>[^@\s]+@|\w+://|)(?P<host>[\w-]+(\.[\w-]+)+)(?P<e
 # A made-up host must be one that can't exist, in case a tool really does send.
 _RESERVED = (".example", ".test", ".invalid", ".example.com", ".example.org", ".example.net")
 _CLIMBS = {
-    "../": "../",
+    "../": "two dots",
     "%2e%2e/": "percent-encoded dots",
     "..%2f": "a percent-encoded slash",
     "%252e%252e/": "dots that are percent-encoded twice",

@@ -30,7 +30,7 @@ def resolve(records: Mapping[str, Record], name: object) -> str | None:
         return None
     if str(name) in records:
         return str(name)
-    aliases = {str(alias): key for key, one in records.items() for alias in one.get("aliases", ())}
+    aliases = {str(a): key for key, record in records.items() for a in values_at(record, "aliases")}
     if str(name) in aliases:
         return aliases[str(name)]
     known = {
