@@ -1,6 +1,6 @@
 format: 1
 id: hidden-machine
-name: Set a machine's counters
+name: Keep a machine's counters on target
 dimension: tool-use
 levels: 8
 cost: operations

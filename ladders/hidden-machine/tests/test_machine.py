@@ -1,4 +1,4 @@
-def test_every_counter_is_on_its_target(world, state, charge):
+def test_every_counter_is_on_target_after_the_last_visit(world, state, charge):
     charge(state["spent"])
-    counters = world["counters"]
-    assert not [name for name in counters if state["values"][name] != counters[name]["target"]]
+    assert state["visits"] == len(world["visits"])
+    assert not [name for name, c in state["counters"].items() if c["value"] != c["target"]]
