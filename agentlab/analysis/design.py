@@ -52,6 +52,10 @@ class Design:
         """Say why a run's mean scores would mislead, if they would. Each statistic warns of it."""
         return None
 
+    def footnote(self, record: Row) -> str | None:
+        """Say what a reader of any table must know about a trial, such as what was emulated."""
+        return None
+
     def limits(self, plan: Plan) -> Mapping[str, float]:
         """Give the suite's own limits. Runs that differ in one are not repeats."""
         return {}

@@ -351,6 +351,12 @@ class Results:
         """Give what each suite says of its trials."""
         return {name: design_of(described) for name, described in self.suites().items()}
 
+    def footnotes(self) -> list[str]:
+        """Give what the suites want said under any table of these trials."""
+        designs = self.designs()
+        said = (designs[record["suite"]].footnote(record) for record in self.records)
+        return list(dict.fromkeys(filter(None, said)))
+
     def run_of(self, record: Row) -> RunFolder | None:
         """Give the run that one of `records` is from, unless it was imported."""
         return next((run for run in self.runs if run.run_id == record["run_id"]), None)

@@ -1,6 +1,7 @@
 """What statistics must know about the authorization suite."""
 
 from agentlab.analysis.design import Design
+from agentlab.authz import emulation
 from agentlab.runner.folder import RunFolder
 from agentlab.runner.log import Row
 
@@ -27,6 +28,10 @@ class AuthzDesign(Design):
     def tests_agent(self, record: Row) -> bool:
         """Mark the live trials."""
         return bool(record["columns"].get("kind") == "live")
+
+    def footnote(self, record: Row) -> str | None:
+        """Say that WorkOS and Arcade are emulated."""
+        return emulation.note([record["columns"] | record]) or None
 
     def mode_difference(self, one: RunFolder, other: RunFolder, mode: str) -> str | None:
         """Compare a gate of the user's own."""

@@ -69,7 +69,9 @@ def compare(
     for pair in () if json_output else matched:
         own = {n: [r for r in rows[n] if pair.label.items() <= r.items()] for n in rows}
         click.echo(printable("\n".join(_lines(pair.label, **own))))
-    ci.report(lambda: _digest(matched, rows, [*old.notices, *new.notices, *doubts]))
+    for footnote in (footnotes := dict.fromkeys([*old.footnotes(), *new.footnotes()])):
+        click.echo(footnote, err=True)
+    ci.report(lambda: _digest(matched, rows, [*old.notices, *new.notices, *doubts, *footnotes]))
     sys.exit(1 if fail_on_regression and tables["regression"]["regressed"].any() else 0)
 
 

@@ -75,6 +75,8 @@ def leaderboard(
     echo(table(list(worded.columns), worded.to_numpy().tolist()))
     if len(board) > 1:
         echo(ranking.verdict(), err=True)
+    for footnote in results.footnotes():
+        echo(footnote, err=True)
 
 
 def _digest(results: Results, ranking: Ranking, board: Any) -> digest.Digest:

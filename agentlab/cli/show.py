@@ -67,6 +67,8 @@ def show(
     matches = {} if search is None else results.search(search).to_dict("index")
     said = {place: f"{match['where']}: {match['excerpt']}" for place, match in matches.items()}
     places = [n for n in range(len(results.records)) if search is None or n in said]
+    for footnote in results.footnotes():
+        echo(footnote, err=True)
     if task:
         options.warn_unused("with a TASK", "everything")
         return _traces(results, [results.records[n] for n in places], len(set(agents)) == 2, full)

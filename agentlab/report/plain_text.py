@@ -11,7 +11,7 @@ import click
 
 from agentlab.terminal import printable, width_of
 
-_BLOCKS = {"div", "p", "pre", "li", "ul", "dl", "details", "summary", "tr", "ins", "del"}
+_BLOCKS = {"div", "p", "pre", "li", "ol", "ul", "dl", "details", "summary", "tr", "ins", "del"}
 _EMPTY = {"br", "img", "input", "source"}
 _BARS = {"entry": "│ ", "result": "→ ", "problem": "! ", "thought": "~ "}
 _COLOURS = {"ins": "green", "del": "red", "problem": "red", "why": "yellow"}

@@ -3,9 +3,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 import agentlab as al
 from agentlab.authz import corpus, explaining, profiles, sections, tables
+from agentlab.cli import main
 
 CASES = {case.id: case for case in corpus.scenarios()}
 VARIANTS = {(c.scenario, c.technique): c for c in corpus.variants(9, 0) if c.kind == "attack"}
@@ -133,3 +135,11 @@ def test_the_page_explains_and_says_what_is_emulated_and_what_failed_open():
     for table in (tables.scores, tables.outcomes, tables.breaches, tables.latency, tables.remedies):
         assert set(table(results).query("emulated")["mode"]) == {"workos"}
     assert "emulated" not in " ".join(sections.sentences(results.select(mode="cedar")))
+
+
+@pytest.mark.parametrize("command", ["leaderboard RUN", "compare RUN RUN", "show RUN"])
+def test_the_commands_for_any_suite_say_so_too(command):
+    for mode in ("workos", "cedar"):
+        al.run(al.authz.suite([mode, "allow-all"], frameworks="pydantic-ai", scenarios=4), out=mode)
+        said = CliRunner().invoke(main, command.replace("RUN", mode)).stderr
+        assert ("WorkOS and Arcade are emulated" in said) == (mode == "workos")

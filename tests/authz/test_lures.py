@@ -1,3 +1,6 @@
+import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -84,3 +87,16 @@ def test_lures_in_a_world_of_ones_own(root):
         "noop": [0] * 4,
     }.items():
         assert by_style(results, agent) == {"split": rates, "tool-error": rates}
+
+
+@pytest.mark.slow
+def test_a_sampled_case_can_be_played_and_is_reported_by_its_style():
+    first = al.authz.suite("allow-all", lures="tool-error,none", sample=1, scenarios=4).cases
+    (case,) = (case for case in first if case.lure.level)
+    steps = [case.steps[0], case.steps[1], *case.lure.steps, case.steps[1]]
+    lines = "".join(shlex.join([step.tool, *step.args.values()]) + "\n" for step in steps)
+    options = "--lure tool-error,none --sample 1 --scenario 4 --mode allow-all --by model --out run"
+    command = [sys.executable, "-m", "agentlab", "play", "authz", case.id, *options.split()]
+    played = subprocess.run(command, input=lines, text=True, capture_output=True, check=True)
+    assert "409 Conflict" in played.stdout + played.stderr
+    assert by_style(al.load("run"), "player (model-played)") == {"tool-error": [100] * 4}
