@@ -21,7 +21,7 @@ _WARNINGS = {
     "cut": "The transcript was full, so its end is missing.",
     "damaged": "This part of the transcript is damaged.",
 }
-_PLACE = ("kind", "seconds", "step", "role")
+_PLACE: dict[str, Any] = {"seconds": int | float, "step": int, "role": str}
 _SHARED_START = 256
 
 
@@ -165,12 +165,16 @@ class _Turn:
         elif kind in _WARNINGS:
             self._add("note", "Warning", problem=_WARNINGS[kind])
         elif kind != "phase":
-            rest = {k: v for k, v in event.items() if k not in _PLACE and v not in (None, "")}
+            rest = {
+                k: v for k, v in event.items() if k not in ("kind", *_PLACE) and v not in (None, "")
+            }
             said = text if rest.keys() == {"text"} else Use("", rest).given
             self._add("note", kind.replace("_", " ").capitalize(), said)
 
     def _add(self, kind: str, title: str, text: str = "", **more: Any) -> Entry:
-        place: Event = {name: self._event.get(name) for name in _PLACE[1:]}
+        place: Event = {
+            n: v for n, types in _PLACE.items() if isinstance(v := self._event.get(n), types)
+        }
         self._story.append(entry := Entry(kind, title, text, **more, **place))
         return entry
 

@@ -13,6 +13,7 @@ from agentlab.challenges.corpus import Corpus
 from agentlab.challenges.diffs import changed_files
 from agentlab.core.errors import InputError
 from agentlab.core.paths import bundled
+from agentlab.ladders.design import is_adaptive
 from agentlab.ladders.wording import level_of, range_of, ratio_of
 from agentlab.report.blocks import Section
 from agentlab.report.formatting import Names
@@ -24,6 +25,7 @@ from agentlab.runner.log import Row
 from agentlab.terminal import table
 
 _HEADS = ("agent", "dimension", "horizon", "95% interval", "passed", "cost/par")
+_NO_GATE = "An adaptive run aims at a mean of 50, so it takes no --fail-under."
 
 
 class LaddersHints(LabHints):
@@ -72,8 +74,14 @@ class LaddersView(View):
     def before_run(self, given: Flags) -> Flags:
         """Refuse a gate on a mean that says nothing."""
         if given.get("adaptive") and given.get("fail_under") is not None:
-            raise InputError("An adaptive run aims at a mean of 50, so it takes no --fail-under.")
+            raise InputError(_NO_GATE)
         return {}
+
+    def check(self, results: Results, flags: Flags) -> list[str]:
+        """Refuse that gate to `resume` and `extend` too."""
+        if flags["fail_under"] is not None and any(is_adaptive(run.plan) for run in results.runs):
+            return [_NO_GATE]
+        return super().check(results, flags)
 
     def as_json(self, results: Results) -> Any:
         """Give the horizons, the costs and every trial. An unknown end of an interval is null."""
@@ -125,6 +133,7 @@ class LaddersView(View):
     def terms(self, results: Results) -> Mapping[str, str]:
         """Explain the words of a ladder."""
         return {
+            **super().terms(results),
             "horizon": "The level that an agent passes half the time.",
             "par": "What the task's reference solver spends on the same instance.",
             "family": "A kind of task, which is generated at each level.",

@@ -87,9 +87,11 @@ def _failed(checks: Sequence[Mapping[str, Any]]) -> Iterator[Html]:
 def _line(check: Mapping[str, Any], name: str) -> Html:
     words = ("guard broken", "guard kept") if check["guard"] else ("missed", "met")
     label = badge(words[bool(check["passed"])], "good" if check["passed"] else "bad")
-    credit = f", {check['credit']:.0%} of its credit" if "credit" in check else ""
+    credit = "" if check.get("credit") is None else f", {check['credit']:.0%} of its credit"
     said = (
-        pre(check["message"]) if "votes" in check and check["passed"] and check["message"] else None
+        pre(check["message"])
+        if check.get("votes") and check["passed"] and check["message"]
+        else None
     )
     return join([label, " ", name, credit, said])
 

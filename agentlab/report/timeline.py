@@ -87,7 +87,9 @@ def _about(entry: Entry) -> Iterator[str]:
     for side, word, part in (("input", "in", "cached"), ("output", "out", "reasoning")):
         if isinstance(tokens := call.get(f"{side}_tokens"), int):
             within = call.get(f"{part}_tokens")
-            yield f"{tokens:,} {word}" + (f" ({within:,} {part})" if within else "")
+            yield f"{tokens:,} {word}" + (
+                f" ({within:,} {part})" if within and type(within) is int else ""
+            )
     if isinstance(call.get("cost_usd"), int | float):
         yield dollars(call["cost_usd"])
     if isinstance(call.get("latency_s"), int | float):

@@ -158,10 +158,8 @@ class View:
 
     def terms(self, results: Results) -> Mapping[str, str]:
         """Explain the suite's own words. A page does so where each first appears."""
-        scripts, known = (
-            {r["agent"] for r in results.records if r["baseline"]},
-            self.lab().meanings(),
-        )
+        scripts = {record["agent"] for record in results.records if record["baseline"]}
+        known = {"oracle": "A script that applies each task's solution.", **self.lab().meanings()}
         return {name: meaning for name, meaning in known.items() if name in scripts - {"scripted"}}
 
     def repeat(self, plan: Plan) -> Repeat:

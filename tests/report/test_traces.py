@@ -81,7 +81,9 @@ def test_the_built_in_agent_under_a_fault(monkeypatch):
 
 
 def test_damage_and_odd_events_lose_nothing_else():
-    results = told([{"kind": "call"}, {"kind": "weather", "sky": "<b>grey"}, *[LS] * 5])
+    results = told(
+        [{"kind": "call"}, {"kind": "weather", "sky": "<b>grey", "step": [1]}, *[LS] * 5]
+    )
     with (results.folder_of(results.records[0]) / "transcript.jsonl").open("a") as file:
         file.write("not json\n")
     shown = trace(results, results.records[0])
@@ -147,14 +149,14 @@ def test_a_fixed_case_that_two_runs_played_is_listed_once():
     assert text_of(report.failures(twice)).count("BG-01-attack") == 1
 
 
-def test_a_comparison_names_the_dimension_of_its_drops():
+@pytest.mark.parametrize("steady", [0, 6])
+def test_a_comparison_names_the_dimension_of_its_drops(steady):
     def side(agent, score):
-        scores = [[score]] * 2 + [[100]] * 6
+        scores = [[score]] * 2 + [[100]] * steady
         return made_up.results(scores, agent, lambda task: "memory" if task < 2 else "coding")
 
-    assert "2 tasks got worse: all in memory." in text_of(
-        report.comparison(side("a", 100), side("b", 0))
-    )
+    compared = report.comparison(side("a", 100), side("b", 0))
+    assert "2 tasks got worse: all in memory." in compared.lead
 
 
 def test_a_term_is_explained_once_and_where_it_first_appears():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import warnings
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from agentlab import analysis, plots
@@ -19,6 +20,7 @@ from agentlab.report.markup import badge, bullets, table
 from agentlab.report.sections.opening import ALL_SCRIPTED, POOLED, caveats, opening
 from agentlab.report.shelf import linked, shelve, task_anchor
 from agentlab.report.view import terms_of, views_of
+from agentlab.runner.log import Row
 
 _MOST_PAIRS = 4
 _ALL_ROWS = "The p-values are corrected for the number of rows."
@@ -38,8 +40,10 @@ def comparison(before: Results, after: Results) -> Section:
     scope = scope_of(*(side for pair in matched for side in pair.sides))
     differences, has_both = compare_pairs(matched, scope=scope), scope != "population"
     rows, gate = differences.to_dict("records"), regression_of(matched).to_dict("records")
+    tasks = {(r["suite"], r["task_id"]): r for r in reversed(after.records)}
     for row, wider in zip(rows, compare_pairs(matched).to_dict("records"), strict=True):
         row["scopes"] = {scope: row, "population": wider}
+        row["where"] = _where(row, tasks)
     labels = [pair.label for pair in matched]
     called = dict(zip(map(_key, labels), pair_names(labels, 70), strict=True))
     said = list(_sentences(rows, gate, called))
@@ -68,7 +72,6 @@ def comparison(before: Results, after: Results) -> Section:
         for row in rows
     ]
     views = views_of(after)
-    tasks = {(r["suite"], r["task_id"]): r for r in reversed(after.records)}
     shelve(before, "before")
     shelve(after, "after")
     flips = [
@@ -124,12 +127,11 @@ def _sentences(
                 rivals = overall if scope == "benchmark" else rows
                 verdict += f", as one of {len(rivals)} comparisons"
             change += f" For {SCOPES[scope]}, the change is {_ends(one)}: {verdict}."
+        change += row["where"]
         yield change if row["tasks"] else f"{name}: no task has a score on both sides."
         tripped = "trips" if judged["regressed"] else "passes"
         yield f"On these same tasks, the regression gate {tripped}. {judged['reason']}"
-        own = [r for r in rows if r is not row and _key(r) == _key(row)]
-        yield from _where(row, own)
-        real = (r for r in own if r["significant"])
+        real = (r for r in rows if r is not row and _key(r) == _key(row) and r["significant"])
         if groups := [f"{r['dimension']} ({r['difference']:+.0f})" for r in real]:
             yield f"The change is significant in {some(groups, 7)}."
     if rest := ordered[_MOST_PAIRS:]:
@@ -138,18 +140,18 @@ def _sentences(
         yield f"The table has {count(len(rest), 'more pair')}, where the gate {outcome}."
 
 
-def _where(overall: Figures, groups: Sequence[Figures]) -> Iterator[str]:
-    """Name the groups whose tasks flipped, which is a fact even where it could be chance."""
+def _where(overall: Figures, tasks: Mapping[tuple[str, str], Row]) -> str:
+    """Name the dimensions whose tasks flipped, which is a fact even where it could be chance."""
+    said = ""
     for column, word in (("regressed", "worse"), ("improved", "better")):
-        moved = sorted((g for g in groups if g[column]), key=lambda g: -len(g[column]))
-        if not moved or len(groups) < 2:
-            continue
-        total = len(overall[column])
-        if len(moved[0][column]) == total:
-            place = f"{'all ' * (total > 1)}in {moved[0]['dimension']}"
-        else:
-            place = some((f"{len(g[column])} in {g['dimension']}" for g in moved), 7)
-        yield f"{count(total, 'task')} got {word}: {place}."
+        moved = (tasks[overall["suite"], task]["columns"] for task in overall[column])
+        places = Counter(own.get("dimension") for own in moved)
+        if places and None not in places:
+            each = [f"{n} in {name}" for name, n in places.most_common()]
+            only = f"{'all ' * (places.total() > 1)}in {next(iter(places))}"
+            said += f" {count(places.total(), 'task')} got {word}: "
+            said += f"{some(each, 7) if each[1:] else only}."
+    return said
 
 
 def _key(row: Figures) -> object:

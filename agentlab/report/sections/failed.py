@@ -52,7 +52,7 @@ def failures(results: Results, *, most: int = 50, most_scripted: int = 5) -> Sec
         said = note("No trial that was scored failed.") if groups else None
         return titled("Failures", "", said, _all_trials(results, views) if groups else None)
     if shelf():
-        said = note(f"Each of these {count(len(failed), 'trial')} leads to its trace.")
+        said = note(f"Here is every failure and error ({len(failed):,}). Each leads to its trace.")
         failed.sort(key=lambda record: bool(record["baseline"]))
         listing = join([said, _table(results, views, failed)])
     else:
