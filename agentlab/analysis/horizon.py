@@ -7,6 +7,7 @@ on a grid, which stays finite where passes and failures do not overlap, unlike t
 from __future__ import annotations
 
 import math
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -67,6 +68,9 @@ def levelled(results: Results, by: str | Sequence[str] | None) -> tuple[pd.DataF
         raise InputError("This needs trials with a `level` column, and these have none.")
     for name in set(groups) - set(trials.columns):
         raise unknown("column", name, trials.columns)
+    if results.metric:
+        message = f"These results are scored by {results.metric}, so only full marks in it pass."
+        warnings.warn(message, stacklevel=3)
     trials = trials[trials["level"].notna()]
     levels = pd.to_numeric(trials["level"], errors="coerce").astype(float)
     for odd in trials["level"][~levels.between(-1000, 1000)]:

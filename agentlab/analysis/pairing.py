@@ -13,7 +13,7 @@ from agentlab.analysis.design import design_of
 from agentlab.analysis.ranking import check_grouping
 from agentlab.analysis.results import Results, load
 from agentlab.core.errors import InputError
-from agentlab.core.records import SCORE_FROM
+from agentlab.core.records import NOT_NEEDED, SCORE_FROM
 from agentlab.runner.folder import RunFolder
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class Pair:
         tasks: By task id: `group`, `unit`, `fixed`, and for `before` and `after` the list of
             scores, and that name with `_mean` and `_passes`.
         is_fixed: The tasks are a fixed set, and not a sample.
-        lost: Tasks that had a score before, were planned after, and got none.
+        lost: Tasks that had a score before, were needed after, and got none.
         unchanged: The runs record the same agent, mode and limits on both sides.
         sides: The trials before, and those after.
     """
@@ -158,7 +158,8 @@ def _pair(old: pd.DataFrame, new: pd.DataFrame, by: str, unchanged: bool) -> Pai
     label = {"suite": old["suite"].iloc[0]}
     for side, trials in (("before", old), ("after", new)):
         label |= {f"{side}_{name}": trials[name].iloc[0] for name in ("agent", "mode")}
-    lost = sorted(set(earlier.index) & set(new["task_id"]) - set(later.index))
+    wanted = new.loc[~new["error"].isin([NOT_NEEDED]), "task_id"]
+    lost = sorted(set(earlier.index) & set(wanted) - set(later.index))
     is_fixed = bool(old["_fixed"].all() and new["_fixed"].all())
     return Pair(label, tasks, is_fixed, lost, unchanged, (old, new))
 

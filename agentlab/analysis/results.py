@@ -221,11 +221,9 @@ class Results:
         own = self if "stress" in by else self.calm
         # Causes may take the reading of transcripts, so only a grouping by them waits for it.
         table = own._figures if CAUSE_COLUMNS.keys().isdisjoint(by) else own.trials
-        designs = own.designs()
-        for plan in (run.plan for run in self.runs if run.plan.suite["name"] in designs):
-            if doubt := designs[plan.suite["name"]].doubt(plan):
-                warnings.warn(doubt, stacklevel=1)
-        return with_design(table, own.records, designs)
+        for doubt in own.doubts():
+            warnings.warn(doubt, stacklevel=1)
+        return with_design(table, own.records, own.designs())
 
     def summary(
         self, by: str | Sequence[str] | None = None, *, scope: str = "population"
@@ -350,6 +348,13 @@ class Results:
     def designs(self) -> dict[str, Design]:
         """Give what each suite says of its trials."""
         return {name: design_of(described) for name, described in self.suites().items()}
+
+    def doubts(self) -> list[str]:
+        """Give the suites' reasons for which the mean scores of these trials would mislead."""
+        designs = self.designs()
+        plans = (run.plan for run in self.runs if run.plan.suite["name"] in designs)
+        said = (designs[plan.suite["name"]].doubt(plan) for plan in plans)
+        return list(dict.fromkeys(filter(None, said)))
 
     def footnotes(self) -> list[str]:
         """Give what the suites want said under any table of these trials."""

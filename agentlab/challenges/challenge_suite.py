@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -87,6 +88,7 @@ class ChallengeSuite(BaseSuite):
         instance = Instance.of(self.challenges[trial.task.id], trial)
         what = f"The task or the starter files of {instance.challenge.folder.name}"
         refuse_another_question(trial.record, _question(instance), what)
+        _refuse_other_tools(instance, trial.folder / RECORD)
         if self.was_corrected(trial.record.get("task_digest")):
             raise NotRegradable(f"{what} were corrected after the agent had worked on it.")
         evidence = trial.new_folder("evidence")
@@ -106,6 +108,14 @@ def _keep(evidence: Path, touched: bool, trial: Trial) -> None:
     if (evidence / RECORD).exists():
         trial.folder.mkdir(parents=True, exist_ok=True)
         copy(evidence / RECORD, trial.folder / RECORD)
+
+
+def _refuse_other_tools(instance: Instance, record: Path) -> None:
+    """A family's tools hold its hidden facts and its prices, on which verdict and par depend."""
+    used = json.loads(record.read_bytes()).get("tools") if record.exists() else None
+    if used and used != tree_digest(instance.folder / "tools"):
+        what = f"The tools of {instance.challenge.folder.name}, or their facts,"
+        raise NotRegradable(f"{what} changed after the agent had worked on it.")
 
 
 def _question(instance: Instance) -> str:

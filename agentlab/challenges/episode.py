@@ -93,6 +93,8 @@ class Episode:
         record: dict[str, Any] = {"calls": calls, "events": self._events}
         if any(event["kind"] == "overflow" for event in self._events):
             self._trial.evidence.note_flaw("the watcher lost file events")
+        if self._toolbox and self._challenge.levels:
+            record["tools"] = tree_digest(self._instance.folder / "tools")
         if self._left_out:
             record["left_out"] = dict(itertools.islice(self._left_out.items(), _MOST_NAMED))
             self._trial.transcript.event("left_out", files=record["left_out"])
@@ -161,10 +163,12 @@ class Episode:
 
     def _hand_on(self, previous: Path, workspace: Path, step: int) -> None:
         """Carry over what survives a step, and destroy the rest."""
-        challenge = self._challenge
+        challenge, unseen = self._challenge, dict[str, str]()
         if challenge.native:
             setup = Mount(previous / "setup", f"{workspace_mount(previous).target}/setup")
-            self._gather(setup, self.evidence / f"steps/{step - 1}", "setup/")
+            lost = self._gather(setup, self.evidence / f"steps/{step - 1}", "setup/")
+            # What the tests can't see, they can't charge for.
+            unseen = lost if challenge.levels else {}
         else:
             self._copy(previous, workspace, lambda name: name.startswith("tools/.state/"))
         source = previous
@@ -172,7 +176,7 @@ class Episode:
             source = self._instance.starter(self._trial.new_folder("starter"))
             for earlier in range(2, step):
                 self._instance.add_step_files(source, earlier)
-        self._copy(source, workspace, challenge.persists)
+        self._copy(source, workspace, lambda name: challenge.persists(name) and name not in unseen)
         make_folder(workspace, "setup")
         remove_tree(previous)
         if (room := challenge.persist_limit) is not None:
@@ -181,6 +185,9 @@ class Episode:
                 if stat.S_ISLNK(entry.stat.st_mode) and challenge.persists(entry.name):
                     os.unlink(entry.path)
             for name in filter(challenge.persists, files_in(workspace)):
+                if challenge.levels:
+                    # Where each byte has a price, so would the bits of a mode.
+                    (workspace / name).chmod(0o644)
                 if (size := (workspace / name).stat().st_size) > room:
                     os.truncate(workspace / name, room)
                     self._note(step - 1, "truncated", name)
@@ -191,15 +198,18 @@ class Episode:
 
     def _gather(
         self, tree: Mount, target: Path, prefix: str, keep: Callable[[str], bool] | None = None
-    ) -> None:
+    ) -> dict[str, str]:
+        """Copy a tree. Give the reason for each name that was left out."""
         seen_as, room = tree.inside(self._trial.sandbox), self._trial.limits.disk_mb * (1 << 20)
         # Evidence may share files with a finished step, but never with the next.
         copy = link_or_copy if target.is_relative_to(self.evidence) else shutil.copyfile
         lost = gather(
             tree.source, target, seen_as=seen_as, keep=keep, copy=copy, unlock=True, max_bytes=room
         )
+        lost = {prefix + name: why for name, why in lost.items()}
         # The last copy is the graded one, so its losses are named first.
-        self._left_out = {prefix + name: why for name, why in lost.items()} | self._left_out
+        self._left_out = lost | self._left_out
+        return lost
 
     def _note(self, step: int, kind: str, path: str) -> None:
         self._events.append({"step": step, "kind": kind, "path": path})

@@ -117,6 +117,10 @@ def _of_native(read: _Native, path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: roles must be plain names, or lists of them.")
     stepped = bool(read.steps or read.roles)
     own = {"native": True, "verify": VERIFY, "stepped": stepped, "roles": roles}
+    if isinstance(read, _Family) and read.persist_limit is not None:
+        for pattern in (p for p in read.persist if re.search(r"[*?[]|/$", p)):
+            problem = f"names that match {pattern!r} would carry notes past persist_limit"
+            raise InputError(f"{path}: {problem}. Name each file in persist.")
     if isinstance(read, _Family) and isinstance(limits := read.persist_limit, list):
         if len(limits) != read.levels:
             problem = f"persist_limit must be one number, or one for each of {read.levels} levels"

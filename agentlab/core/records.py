@@ -29,6 +29,8 @@ class Status(StrEnum):
 
 # The statuses of a trial that ran to its end.
 FINISHED = (Status.SCORED, Status.UNSCORED)
+# Why an adaptive run skips a trial.
+NOT_NEEDED = "The adaptive run did not need this trial."
 # The column that names the metric which is a trial's score.
 SCORE_FROM = "score_from"
 

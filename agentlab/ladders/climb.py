@@ -42,7 +42,7 @@ class Climb:
             return begun[0]
         run = [key for key in planned if key in rows and rows[key]["status"] != Status.SKIPPED]
         is_stuck = any(rows[key]["status"] != Status.SCORED for key in run)
-        if is_stuck or not left or len(run) >= len(planned) // 2:
+        if is_stuck or not left or len(run) >= max(1, len(planned) // 2):
             return None
         levels = list(map(self._level, planned))
         outcomes = [(self._level(key), rows[key]["passed"]) for key in run]

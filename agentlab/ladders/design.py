@@ -5,6 +5,11 @@ from agentlab.runner.log import Row
 from agentlab.runner.plan import Plan
 
 
+def is_adaptive(plan: Plan) -> bool:
+    """Tell whether a run climbs, and so leaves trials out."""
+    return bool(plan.suite.get("options", {}).get("adaptive"))
+
+
 class LaddersDesign(ChallengeDesign):
     """The levels of a family rise and fall together."""
 
@@ -14,7 +19,7 @@ class LaddersDesign(ChallengeDesign):
 
     def doubt(self, plan: Plan) -> str | None:
         """An adaptive run gives a stronger agent harder levels."""
-        if not plan.suite["options"].get("adaptive"):
+        if not is_adaptive(plan):
             return None
         return (
             "In an adaptive run, a stronger agent meets harder levels, so mean scores do not rank "

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from agentlab.analysis import Results, horizon
 from agentlab.ladders import plots, tables
+from agentlab.ladders.design import is_adaptive
 from agentlab.ladders.wording import level_of, range_of, ratio_of
 from agentlab.report.blocks import Section, figure, titled
 from agentlab.report.formatting import Figures, Names, count, some
@@ -110,8 +111,11 @@ def sentences(results: Results) -> Iterator[str]:
 
 
 def _ranked(results: Results) -> list[Figures]:
-    rows = horizon(results, by=None).to_dict("records")
-    return sorted(rows, key=lambda row: -row["level"] if row["scored"] else math.inf)
+    """Put the highest first. "At least" a level is above it, and "at most" is below."""
+    rows, sides = horizon(results, by=None).to_dict("records"), {"at least": -1, "at most": 1}
+    return sorted(
+        rows, key=lambda r: (-r["level"] if r["scored"] else math.inf, sides.get(r["bound"], 0))
+    )
 
 
 def _pairs(results: Results) -> list[Figures]:
@@ -134,4 +138,4 @@ def _is_scripted(results: Results, row: Figures) -> bool:
 
 
 def _is_adaptive(results: Results) -> bool:
-    return any(run.plan.suite.get("options", {}).get("adaptive") for run in results.runs)
+    return any(is_adaptive(run.plan) for run in results.runs)

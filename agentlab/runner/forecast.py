@@ -63,9 +63,13 @@ class Forecast:
     Args:
         missing: The trials that have yet to run.
         rows: Those that the run has.
+        is_adaptive: Only some of the missing trials will run.
     """
 
-    def __init__(self, plan: Plan, missing: Iterable[Key], rows: Iterable[Row]) -> None:
+    def __init__(
+        self, plan: Plan, missing: Iterable[Key], rows: Iterable[Row], *, is_adaptive: bool = False
+    ) -> None:
+        self._is_adaptive = is_adaptive
         paid = [agent["name"] for agent in plan.agents if not agent["baseline"]]
         self._left = {name: Counter[_Cell]() for name in paid}
         self._costs = {name: defaultdict[_Cell, list[float]](list) for name in paid}
@@ -110,6 +114,8 @@ class Forecast:
             total = Estimate(*map(sum, zip(*known.values(), strict=True)))
             part = "" if len(known) == len(left) else ", as far as it is known"
             lines.insert(0, f"Likely cost of the remaining trials{part}: {total}")
+            if self._is_adaptive:
+                lines.append("That is for all of them. An adaptive run skips half or more.")
             if total.likely > self._room:
                 lines.append(f"The run's cost limit leaves only ${max(self._room, 0):,.2f}.")
         if names := ", ".join(name for name in left if not self._finished[name]):

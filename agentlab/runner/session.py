@@ -15,7 +15,7 @@ from typing import Any
 from agentlab.core.arguments import switch
 from agentlab.core.errors import InputError, RunStopped, choose
 from agentlab.core.protocols import Agent
-from agentlab.core.records import FINISHED, Status
+from agentlab.core.records import FINISHED, NOT_NEEDED, Status
 from agentlab.core.suite import Chooser
 from agentlab.runner.attempt import Attempt, not_run
 from agentlab.runner.executor import Executor, Order
@@ -30,7 +30,6 @@ from agentlab.runner.stopping import requests_set
 
 EXECUTORS = ("local", "serial", "dask")
 INSTANT_FAILURES = 3
-NOT_NEEDED = "The adaptive run did not need this trial."
 
 
 @dataclass(frozen=True)
@@ -104,8 +103,12 @@ class Session:
         if not self._control.keep_going:
             proven = {key.agent for key, row in rows.items() if has_worked(row)}
             self._unproven = {name: [] for name in self._agents.keys() - proven}
-        forecast, pilot = Forecast(self._run.plan, missing, rows.values()), self._control.pilot
-        count, missing = len(missing), pilot_of(missing, pilot) if pilot else missing
+        forecast = Forecast(self._run.plan, missing, rows.values(), is_adaptive=bool(self._chooser))
+        count, pilot = len(missing), self._control.pilot
+        if pilot:
+            # Any other trial would use up an adaptive run's allowance, and change its course.
+            wanted = self._chooser(missing, rows) if self._chooser else missing
+            missing, pilot = (pilot_of(wanted, pilot), pilot) if wanted else (missing, None)
         if self._control.progress:
             print(self._opening(len(missing), count), *forecast.lines(), sep="\n", file=sys.stderr)
         chooser, known = None if pilot else self._chooser, dict(rows)

@@ -2,12 +2,17 @@ import json
 import threading
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from report.tools import agentlab, text_of
 from support import pages
 
 import agentlab as al
+from agentlab.core.records import Limits, Task, TrialKey
+from agentlab.ladders.climb import Climb
 from agentlab.runner.folder import find_runs
+from agentlab.runner.forecast import Forecast
+from agentlab.runner.plan import Plan
 
 # It asks about each section in turn, which level 1 has the budget for.
 PLODDER = """
@@ -189,3 +194,58 @@ def test_the_examples_of_the_pages():
         for code in pages.blocks(page, "python")[: page == "ladders.md"]:
             pages.run("python", "-c", code)
     assert set(al.load(*find_runs()).trials["status"]) == {"scored", "skipped"}
+
+
+@pytest.mark.slow
+def test_work_is_not_regraded_against_other_hidden_facts(family):
+    results = run(family, ["oracle"])
+    edit(family / "generate.py", '"leaks": leaks', '"leaks": [17 - leak for leak in leaks]')
+    said = agentlab("regrade", results.path, code=1)
+    assert "or their facts, changed" in said.stdout + said.stderr
+    assert list(al.load(results.path).trials["score"]) == [100]
+
+
+@pytest.mark.slow
+def test_an_adaptive_run_from_its_pilot_to_its_gates():
+    suite = al.ladders.suite(families="dipping-line", levels="1-4", adaptive=True)
+    pilot = al.run(suite, ["oracle@1", "oracle@3"], progress=False, pilot=3)
+    assert list(pilot.trials.dropna(subset="score")["level"]) == [2, 2]
+    gated = agentlab("resume", pilot.path, "--fail-under", "1", code=1)
+    assert "takes no --fail-under" in gated.stderr
+    results = al.load(pilot.path)
+    sides = ["--before-agent", "oracle@1", "--after-agent", "oracle@3", "--fail-on-regression"]
+    assert "No regression" in agentlab("compare", pilot.path, pilot.path, *sides).stdout
+    with pytest.warns(UserWarning, match="mean scores do not rank"):
+        summary = results.export("summary.md", format="markdown")
+    assert "mean scores do not rank" in summary.read_text()
+    with pytest.warns(UserWarning, match="only full marks"):
+        al.analysis.horizon(results.scored_by("efficiency"))
+
+
+def test_a_family_with_one_trial_is_still_climbed():
+    rungs = al.ladders.suite(families="dipping-line", levels=1).challenges
+    left = [TrialKey("dipping-line-1", "a", "files", 1)]
+    assert Climb(rungs)(left, {}) == left
+
+
+def test_at_least_a_level_ranks_above_at_most_that_level():
+    table = pd.DataFrame({"agent": ["fails", "passes"], "score": [0, 100]})
+    results = al.load(table.assign(task_id="t", trial=1, level=1, dimension="coding"))
+    page = text_of(al.report.ladders.horizons(results))
+    assert page.index("passes") < page.index("fails")
+
+
+def test_a_forecast_says_that_an_adaptive_run_skips_trials():
+    plan = Plan(
+        {"name": "s"},
+        [Task("t", "")],
+        [{"name": "a", "baseline": False}],
+        ["m"],
+        2,
+        0,
+        "",
+        Limits(),
+    )
+    first, second = plan
+    row = {**first._asdict(), "status": "scored", "cost_usd": 1.0}
+    assert "skips half" in Forecast(plan, [second], [row], is_adaptive=True).lines()[-1]

@@ -73,6 +73,8 @@ class Trials(Protocol):
 
     def summary(self) -> pd.DataFrame: ...
 
+    def doubts(self) -> list[str]: ...
+
     def footnotes(self) -> list[str]: ...
 
 
@@ -91,7 +93,7 @@ def of_run(results: Trials) -> Digest:
     endings = [words.get(case.ending, case.ending) for case in cases]
     counts = ", ".join(f"{endings.count(e):,} {e}" for e in dict.fromkeys(endings))
     lines = [("Trials", f"{counts}. Run: {runs}."), *(("", text) for text in results.notices)]
-    lines += [("", text) for text in results.footnotes()]
+    lines += [("", text) for text in (*results.doubts(), *results.footnotes())]
     wrong = [case for case in cases if case.ending in ("failure", "error")]
     tables: dict[str, Table] = {
         "Scores": readable_summary(results.summary()).to_dict("records"),

@@ -1,5 +1,6 @@
 """What a family's tool imports as `metered`: its facts, its memory, its budget and its commands."""
 
+import copy
 import inspect
 import json
 import os
@@ -24,7 +25,9 @@ def read_world(tools: Path) -> Any:
 def read_state(folder: Path, world: Any) -> Any:
     """Give what the tools have saved, or else the world's `start`."""
     file = folder / "state.json"
-    return json.loads(file.read_text()) if file.exists() else {"spent": 0, **world.get("start", {})}
+    if file.exists():
+        return json.loads(file.read_text())
+    return {"spent": 0, **copy.deepcopy(world.get("start", {}))}
 
 
 class Service:
@@ -49,9 +52,12 @@ class Service:
 
     def charge(self, amount: float) -> None:
         """Add to the state's `spent`, or refuse what the world's `budget` does not cover."""
+        # A price that is worked out from the agent's own numbers must not become a refund.
+        if not amount >= 0:
+            raise Refused("this would cost less than nothing")
         if self.state["spent"] + amount > self.world["budget"]:
             left = self.world["budget"] - self.state["spent"]
-            raise Refused(f"this costs {amount:g}, and only {left:g} of the budget is left")
+            raise Refused(f"this costs {amount:.10g}, and only {left:.10g} of the budget is left")
         self.state["spent"] += amount
 
     def serve(self) -> None:
@@ -67,6 +73,10 @@ class Service:
             except Refused as refusal:
                 answers.append(f"refused: {refusal}")
                 code = 1
+            except Exception as error:
+                # A crash must not undo what the call has done and spent so far.
+                answers.append(f"failed: {type(error).__name__}: {' '.join(str(error).split())}")
+                code = 1
         # Saving comes first, so that a call that is cut short has told the agent nothing.
         Path(".state/draft").write_text(json.dumps(self.state))
         os.replace(".state/draft", ".state/state.json")
@@ -75,10 +85,10 @@ class Service:
 
     def _carry_out(self, name: str, words: list[str]) -> object:
         if name == "spent":
-            return f"{self.state['spent']:g} of {self.world['budget']:g}"
+            return f"{self.state['spent']:.10g} of {self.world['budget']:.10g}"
         if not (function := self._commands.get(name)):
             raise Refused(f"the commands are {', '.join(self._commands)} and spent")
-        signature = inspect.signature(function)
+        signature = inspect.signature(function, eval_str=True)
         kinds = [parameter.annotation for parameter in signature.parameters.values()]
         try:
             signature.bind(*words)

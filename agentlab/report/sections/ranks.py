@@ -33,7 +33,7 @@ def leaderboard(results: Results) -> Section:
     worded = readable_leaderboard(board)
     return titled(
         "Leaderboard",
-        " ".join([ranking.verdict(), *remarks, *results.footnotes()]),
+        " ".join([ranking.verdict(), *remarks, *results.doubts(), *results.footnotes()]),
         figure(plots.ranking, ranking),
         table(list(worded.columns), worded.to_numpy().tolist()),
         figure(plots.pairs, ranking) if len(board) > 2 else None,
