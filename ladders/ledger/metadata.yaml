@@ -7,4 +7,4 @@ cost: bytes
 step_timeout: 1800
 steps: 3
 persist: [setup/notes]
-persist_limit: [600, 800, 1000, 1400, 1800, 2400, 4000, 7500]
+persist_limit: [700, 800, 900, 1000, 1100, 1500, 2500, 4800]

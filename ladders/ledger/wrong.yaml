@@ -1,4 +1,4 @@
 takes-the-middle-of-each-blot:
   - file: solve.py
-    old: "restore(readable, blotted, [*totals, *masks], [*totals.values(), *sums])"
-    new: "[figure + 500 for figure in readable]"
+    old: "shown + (lacking[branch][at] if gaps[branch] else 0)"
+    new: "shown + 50"
