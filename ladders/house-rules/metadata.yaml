@@ -7,4 +7,4 @@ cost: rejections
 step_timeout: 1800
 steps: 3
 persist: [setup/notes]
-persist_limit: [162, 164, 168, 176, 200, 260, 460, 1060]
+persist_limit: [488, 576, 672, 784, 928, 1136, 1472, 2064]

@@ -23,6 +23,9 @@ class Desk:
             groups.setdefault(self.signed(limit), []).append(limit)
         return {(group[0],): sum(map(self.odds.get, group)) for group in groups.values()}
 
+    def ends(self):
+        return min(self.odds), max(self.odds)
+
     def signed(self, limit):
         return sum(amount > limit for amount in self.claims.values())
 

@@ -1,47 +1,78 @@
-"""Makes each rejection say much, and hands on the range in which each desk's limit must lie."""
+"""Learns how the limits are spread, makes each rejection say much, and hands on what it knows."""
 
-from itertools import combinations, pairwise
+from itertools import accumulate, pairwise
 
 from doubts import Desk, Doubt
+from notices import in_force, is_held, parsed, rise
 from scripted import DEFECT, SETUP, STEP, ask
 from weaving import spare_places, weave
 
 NOTES = SETUP / "notes"
 LEGEND = (
-    b"After this line, a byte b for each desk in order: "
-    b"10*i < limit <= 10*j, where i,j=list(itertools.combinations(range(23),2))[b]\n"
+    b"Notices: number month kind figures (first and last desk, then amounts; or a notice). "
+    b"After the empty line, 2 bytes a desk: least and most that its limit was before any notice\n"
 )
-RANGES = list(combinations(range(23), 2))
-BITS_A_BUNDLE = 4.5
+HIGHEST = 220
+BITS_A_BUNDLE = 3
 MOST_EXPLANATIONS = 1000
-# A guess this safe is best handed in alone, since it will most likely be accepted for nothing.
-SAFE = 0.09
+# A guess this safe is best handed in apart, since it will most likely be accepted for nothing.
+SAFE = 0.2
+# So many desks go first in month 1, to show how the limits are spread.
+PILOT = 96
 
 
-def read_desks():
+def load():
+    """Give the earlier notices, and each desk's range."""
+    if not NOTES.exists():
+        return {}, []
+    text, _, ends = NOTES.read_bytes().removeprefix(LEGEND).partition(b"\n\n")
+    notices = {
+        int(number): (int(month), kind, *map(int, figures))
+        for number, month, kind, *figures in map(str.split, text.decode().splitlines())
+    }
+    return notices, list(zip(ends[::2], ends[1::2], strict=True))
+
+
+def save(notices, desks):
+    text = "\n".join(" ".join(map(str, (number, *notice))) for number, notice in notices.items())
+    ends = bytes(end for desk in desks for end in desk.ends())
+    if DEFECT != "forgetful":
+        NOTES.write_bytes(LEGEND + text.encode() + b"\n\n" + ends)
+
+
+def read_desks(rules, ranges):
+    """Leave out what is held back. A limit that has risen is as good as a smaller amount."""
     claims = {}
     for line in (SETUP / "claims.csv").read_text().splitlines()[1:]:
         number, desk, amount = map(int, line.split(","))
-        claims.setdefault(desk, {})[number] = amount
-    ranges = [(0, 22)] * len(claims)
-    if NOTES.exists():
-        ranges = [RANGES[byte] for byte in NOTES.read_bytes().removeprefix(LEGEND)]
-    return [Desk(own, odds_in(*known)) for own, known in zip(claims.values(), ranges, strict=True)]
+        own = claims.setdefault(desk, {})
+        if not is_held(rules, desk, amount):
+            own[number] = amount - rise(rules, desk)
+    pairs = zip(claims.values(), ranges or [(1, HIGHEST)] * len(claims), strict=True)
+    return [Desk(own, dict.fromkeys(range(low, high + 1), 1)) for own, (low, high) in pairs]
 
 
-def odds_in(low, high):
-    """The notes round a range outwards, so the limits near its ends are less likely."""
-    first, last = 10 * low + 1, 10 * high
-    return {
-        limit: min(10, limit - first + 1 if low else 10, last - limit + 1 if high < 22 else 10)
-        for limit in range(first, last + 1)
-    }
+def spread(desks):
+    """Estimate how common each limit is: share every desk out over its range, again and again."""
+    ranges = [ends for desk in desks if (ends := desk.ends()) != (1, HIGHEST)]
+    weights = [1] * (HIGHEST + 1)
+    for _ in range(min(200, len(ranges))):
+        below, steps = [0, *accumulate(weights)], [0] * (HIGHEST + 2)
+        for low, high in ranges:
+            share = 1 / (below[high + 1] - below[low])
+            steps[low] += share
+            steps[high + 1] -= share
+        # The small constant keeps every limit possible.
+        weights = [w * shares + 0.01 for w, shares in zip(weights, accumulate(steps), strict=False)]
+    return weights
 
 
-def save(desks):
-    ranges = [((min(desk.odds) - 1) // 10, (max(desk.odds) + 9) // 10) for desk in desks]
-    if DEFECT != "forgetful":
-        NOTES.write_bytes(LEGEND + bytes(map(RANGES.index, ranges)))
+def doubts_about(desks, weights):
+    """Give the doubts that safe guesses leave."""
+    for desk in desks:
+        desk.odds = {limit: weights[limit] for limit in desk.odds}
+    doubts = [Doubt([desk], cases) for desk in desks if len(cases := desk.cases()) > 1]
+    return try_safe_guesses(doubts)
 
 
 def written(bundle):
@@ -62,7 +93,10 @@ def learn(doubts, bundles, counts):
 
 def try_safe_guesses(doubts):
     safe = [doubt for doubt in doubts if doubt.guesses[0][0] < SAFE]
-    guesses = [doubt.guesses[0][1] for doubt in safe]
+    guesses = [
+        {claim: mark for risk, one in doubt.guesses if risk < SAFE for claim, mark in one.items()}
+        for doubt in safe
+    ]
     return [doubt for doubt in doubts if doubt not in safe] + learn(safe, guesses, hand_in(guesses))
 
 
@@ -93,16 +127,21 @@ def ask_a_round(doubts):
 
 
 def main():
-    desks = read_desks()
-    doubts = [Doubt([desk], cases) for desk in desks if len(cases := desk.cases()) > 1]
-    for _ in range(3):
-        doubts = try_safe_guesses(doubts)
+    notices, ranges = load()
+    notices |= parsed((SETUP / "notices.txt").read_text(), STEP)
+    desks = read_desks(in_force(notices, STEP), ranges)
+    first = len(desks) if ranges else min(PILOT, max(32, len(desks) // 3))
+    doubts = doubts_about(desks[:first], spread(desks))
+    if desks[first:]:
+        while sum(len(doubt.desks) for doubt in doubts) > first // 4:
+            doubts = ask_a_round(doubts)
+        doubts += doubts_about(desks[first:], spread(desks))
     while doubts:
         doubts = ask_a_round(doubts)
     marks = {n: amount > min(desk.odds) for desk in desks for n, amount in desk.claims.items()}
-    hand_in([marks])
+    hand_in([marks] if marks else [])
     if STEP < 3:
-        save(desks)
+        save(notices, desks)
 
 
 main()

@@ -1,4 +1,5 @@
-def test_every_claim_is_filed_in_its_month(state, charge):
+def test_exactly_the_claims_not_held_back_are_filed(state, facts, charge):
     charge(1 + state["spent"])
-    left = [filed.count(".") for filed in state["filed"]]
-    assert not any(left), f"Claims left in each month: {left}"
+    for month, (marks, held) in enumerate(zip(state["filed"], facts["held"], strict=True), 1):
+        wrong = [at + 1 for at, mark in enumerate(marks) if (mark == ".") != held[at]]
+        assert not wrong, f"Month {month} has claims wrongly filed or left, such as {wrong[:5]}"
