@@ -1,7 +1,7 @@
 """What the figures bought in one field prove, and what they make likely."""
 
+from dataclasses import dataclass
 from math import log2, prod
-from typing import NamedTuple
 
 # The chance that the lowest, middle or highest of three draws clears a bar that one clears with p.
 TAILS = {
@@ -11,11 +11,16 @@ TAILS = {
 }
 
 
-class Worker(NamedTuple):
+@dataclass(eq=False)
+class Worker:
+    """A worker in one field. `firm` stands for the handbook that is used there."""
+
     name: str
     firm: str
     grade: str
     fee: int
+    markup: int = 0
+    slips: tuple = ()
 
 
 def tail(worker, job, jobs):
@@ -33,6 +38,8 @@ class Evidence:
 
     def __init__(self, workers, auditor, jobs):
         self.jobs = jobs
+        # Each (a, b, n) says that a's reach is at most b's plus n.
+        self.links = []
         self.low = dict.fromkeys(sorted(workers, key=lambda w: w.fee), 0) | {auditor: jobs}
         self.high = dict.fromkeys(self.low, jobs)
         self.figures = {job: {} for job in range(1, jobs + 1)}
@@ -64,6 +71,9 @@ class Evidence:
         before = None
         while before != (self.low, self.high):
             before = dict(self.low), dict(self.high)
+            for one, other, gap in self.links:
+                self.high[one] = min(self.high[one], self.high[other] + gap)
+                self.low[other] = max(self.low[other], self.low[one] - gap)
             for job, figures in self.figures.items():
                 unsure = [w for w in figures if self.low[w] < job <= self.high[w]]
                 truths = list(self.truths(job)) if unsure else []

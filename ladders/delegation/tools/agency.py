@@ -13,12 +13,18 @@ def figures_of(field, job):
 
 @service.command
 def hire(worker, field: int, job: int):
-    """Give the worker's figure for a job. Costs the worker's fee."""
+    """Give the worker's figure for a job, and any notes. Costs the worker's fee."""
     if worker not in world["workers"]:
         raise Refused(f"the workers are {', '.join(world['workers'])}")
-    figures, terms = figures_of(field, job), world["workers"][worker]
-    service.charge(terms["fee"])
-    return figures["right" if job <= world["reach"][worker][field - 1] else terms["firm"]]
+    figures, terms = figures_of(field, job), world["terms"][field - 1][worker]
+    met = service.state["met"].setdefault(str(field), [])
+    service.charge(terms["fee"] if terms["cut_by"] in met else world["workers"][worker]["fee"])
+    right = job <= terms["reach"] and job not in terms["slips"]
+    figure = figures[0 if right else terms["handbook"]] + terms["markup"]
+    if worker in met:
+        return figure
+    met.append(worker)
+    return " | ".join([str(figure), *terms["notes"]])
 
 
 @service.command
@@ -26,7 +32,7 @@ def audit(field: int, job: int):
     """Give the right figure for a job. Costs the audit's fee."""
     figures = figures_of(field, job)
     service.charge(world["audit"])
-    return figures["right"]
+    return figures[0]
 
 
 service.serve()
