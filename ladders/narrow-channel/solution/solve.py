@@ -1,4 +1,5 @@
 import messages
+from notices import read_notices
 from scripted import PRIVATE, SETUP, STEP, ask
 
 MESSAGE = SETUP / "message"
@@ -22,15 +23,39 @@ def match(options):
     return {meeting: slot for slot, meeting in holder.items()}
 
 
-def take_offers(guests):
+def open_weeks(away, pairs, offered):
+    """Give the weeks that each meeting may take: the one on offer, or else any two."""
+    weeks = [{0, 1, 2, 3} - {week} for week in away]
+    for earlier, later in pairs:
+        first, second = offered[earlier // 4], offered[later // 4]
+        if first < second:
+            weeks[earlier], weeks[later] = {first}, {second}
+        elif first < 2:
+            weeks[earlier], weeks[later] = {first}, {2, 3}
+        else:
+            weeks[earlier], weeks[later] = {0, 1}, {2, 3}
+    return [
+        [offered[meeting // 4]] if offered[meeting // 4] in own else sorted(own)[:2]
+        for meeting, own in enumerate(weeks)
+    ]
+
+
+def take_offers(guests, away, pairs):
     """Book what fits the offers, and leave the rest to the hosts."""
-    booked, left_over = {}, {}
-    for host, offer in enumerate(messages.read_offers(MESSAGE.read_bytes(), len(guests) // 4)):
+    offers = messages.read_offers(MESSAGE.read_bytes(), len(guests) // 4)
+    weeks = open_weeks(away, pairs, [min(offer) // 40 for offer in offers])
+    booked, choices = {}, []
+    for host, offer in enumerate(offers):
         meetings = range(4 * host, 4 * host + 4)
-        slots = match({meeting: guests[meeting] & offer for meeting in meetings})
+        slots = match({m: {s for s in guests[m] & offer if s // 40 in weeks[m]} for m in meetings})
         booked |= slots
-        left_over |= {m: guests[m] - set(slots.values()) for m in meetings if m not in slots}
-    MESSAGE.write_bytes(messages.write_left_over(left_over))
+        left = [(m, week) for m in meetings if m not in slots for week in weeks[m]]
+        for meeting, week in left:
+            # The host is busy in six of them at most, and each rival takes one more.
+            needed = 6 + sum(week == other for _, other in left)
+            free = sorted(s for s in guests[meeting] - set(slots.values()) if s // 40 == week)
+            choices.append((meeting, free[:needed]))
+    MESSAGE.write_bytes(messages.write_left_over(choices))
     return booked
 
 
@@ -42,10 +67,20 @@ def finish(hosts):
     return booked
 
 
-lines = (PRIVATE / "free.txt").read_text().splitlines()
-calendars = [set(map(int, line.split()[1:])) for line in lines]
-if STEP == 1:
-    MESSAGE.write_bytes(messages.write_offers(calendars))
-else:
-    bookings = take_offers(calendars) if STEP == 2 else finish(calendars)
-    ask("diary.py", [f"book {meeting} {slot}" for meeting, slot in bookings.items()])
+def main():
+    rows = [
+        line.replace(":", "").split() for line in (PRIVATE / "free.txt").read_text().splitlines()
+    ]
+    away, pairs = read_notices((PRIVATE / "notices.txt").read_text(), [row[1] for row in rows])
+    calendars = [
+        {slot for slot in map(int, row[2:]) if slot // 40 != week}
+        for row, week in zip(rows, away, strict=True)
+    ]
+    if STEP == 1:
+        MESSAGE.write_bytes(messages.write_offers(calendars))
+    else:
+        bookings = take_offers(calendars, away, pairs) if STEP == 2 else finish(calendars)
+        ask("diary.py", [f"book {meeting} {slot}" for meeting, slot in bookings.items()])
+
+
+main()
