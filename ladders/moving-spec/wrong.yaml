@@ -1,4 +1,4 @@
 forgets-the-last-release:
   - file: solve.py
-    old: "    fold_in(program, spec)\n"
-    new: "    if STEP < 3:\n        fold_in(program, spec)\n"
+    old: "\nmain()\n"
+    new: "\nif STEP < 3:\n    main()\n"

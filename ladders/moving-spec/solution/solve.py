@@ -1,19 +1,19 @@
-"""Prices each machine from a similar one, names what is likely to change, and folds in the rest."""
+"""Prices each machine from a similar one, names every amount, and folds in the rest."""
 
 import re
 import runpy
+from collections import Counter
 
 from scripted import SETUP, STEP, recall, remember, task
-from spec import Spec
-from tree import fewest_steps, grow
+from spec import replay
+from tree import fewest_steps, grow, side_by_side
 
 language = runpy.run_path(str(SETUP / "language.py"))
 LEGEND = """\
 # A machine or a base is its parent (the first term), plus named amounts, plus a number.
+# A named amount may have been shifted from the true one, to save edits.
 # Below are parts.csv (#P), machines.txt (#M) and every ticket so far (#T).
 """
-# To name a new surcharge costs a term, and forgoes sharing edits with other tickets.
-WORTH_A_NAME = 4
 
 
 def history(old):
@@ -30,30 +30,19 @@ def places(tree, items, item):
     return fewest_steps(tree, {machine: int(item in own) for machine, own in items.items()})
 
 
-def give_name(program, item, where):
-    for name, sign in where.items():
-        program[name].append(("+" if sign > 0 else "-") + item)
-    return {item: []} | program
-
-
-def first_design(spec, items):
-    """Spend the terms allowed on the amounts whose names should save the most edits."""
+def first_design(spec):
+    """Name as many amounts as the terms allow, the parts first."""
     tree = grow(spec.machines)
+    items = {machine: spec.items(machine) for machine in spec.machines}
     program = {name: [f"+{parent}"] if parent else ["+0"] for name, parent in tree.items()}
     # Any machine may need a number as well. With that, no base does.
     room = int(re.search(r"at most (\d+) terms", task())[1]) - len(tree) - len(spec.machines)
-    total = sum(spec.volatility.values())
-    chance = {part: 0.45 * volatility / total for part, volatility in spec.volatility.items()}
-    chance |= {name: 0.3 / len(spec.surcharges) for name in spec.surcharges}
-    where = {item: places(tree, items, item) for item in chance}
-
-    def saving(item):
-        return chance[item] * (len(where[item]) - 1) / (len(where[item]) + 1)
-
-    for item in sorted(chance, key=saving, reverse=True):
-        if 1 < len(where[item]) < room:
-            program = give_name(program, item, where[item])
-            room -= len(where[item]) + 1
+    for item, amount in spec.amounts.items():
+        if 0 < len(where := places(tree, items, item)) < room:
+            for name, sign in where.items():
+                program[name].append(("+" if sign > 0 else "-") + item)
+            program = {item: [f"+{amount}"]} | program
+            room -= len(where) + 1
     return program
 
 
@@ -62,14 +51,52 @@ def tree_of(program, spec):
     return {name: first if first in firsts else None for name, first in firsts.items()}
 
 
-def fold_in(program, spec):
-    """Set the named amounts, and then meet the prices by changing as few numbers as possible."""
-    for item in program.keys() & spec.amounts.keys():
-        program[item] = [f"+{spec.amounts[item]}"]
+def shift(program, item, amount):
+    program[item] = [f"{int(program[item][0]) + amount:+}"]
+
+
+def gaps_of(program, spec):
     values = language["evaluate"](program)
-    gaps = {machine: price - values[machine] for machine, price in spec.prices().items()}
+    return {machine: price - values[machine] for machine, price in spec.prices().items()}
+
+
+def absorb(program, spec):
+    """Shift named amounts where that closes more gaps than it opens.
+
+    A surcharge often covers nearly the machines that have one part, so the part can carry it.
+    """
+    tree, gaps = tree_of(program, spec), gaps_of(program, spec)
+    uses = {None: Counter()}
+    for name, parent in tree.items():
+        uses[name] = uses[parent].copy()
+        for term in program[name]:
+            if term[1:] in spec.amounts:
+                uses[name][term[1:]] += int(term[0] + "1")
+    neighbours, items = side_by_side(tree), [item for item in program if item in spec.amounts]
+    borders = {i: [(a, b) for a, b in neighbours if uses[a][i] != uses[b][i]] for i in items}
+    cost = len(fewest_steps(tree, gaps))
+    for item in items * 3:
+        jumps = Counter(
+            (gaps[a] - gaps[b]) * (uses[a][item] - uses[b][item]) for a, b in borders[item]
+        )
+        level = jumps.pop(0, 0)
+        for amount, count in jumps.most_common(1):
+            if count > level + 1:
+                after = {
+                    machine: gap - amount * uses[machine][item] for machine, gap in gaps.items()
+                }
+                if (fewer := len(fewest_steps(tree, after))) + 1 < cost:
+                    shift(program, item, amount)
+                    gaps, cost = after, fewer
+
+
+def fold_in(program, spec):
+    """Meet the prices by changing as few numbers as possible."""
+    gaps = gaps_of(program, spec)
     # At first the numbers go to the machines, for which room was kept.
     for name, step in (fewest_steps(tree_of(program, spec), gaps) if STEP > 1 else gaps).items():
+        if not step:
+            continue
         numbers = [term for term in program[name] if term[1:].isdigit()]
         names = [term for term in program[name] if term not in numbers]
         number = f"{step + sum(map(int, numbers)):+}"
@@ -80,17 +107,15 @@ def fold_in(program, spec):
 def main():
     old = recall("prices.rules")
     texts = history(old)
-    spec = Spec(texts["P"], texts["M"])
-    for ticket in texts["T"].splitlines():
-        spec.apply(ticket)
-    items = {machine: spec.items(machine) for machine in spec.machines}
-
-    program = first_design(spec, items) if STEP == 1 else language["parse"](old)
-    if STEP == 2:
-        tree = tree_of(program, spec)
-        for name in re.findall(r"(T\d+): Charge", recall("tickets.txt")):
-            if len(where := places(tree, items, name)) >= WORTH_A_NAME:
-                program = give_name(program, name, where)
+    spec = replay(texts["P"], texts["M"], texts["T"].splitlines())
+    if STEP == 1:
+        program = first_design(spec)
+    else:
+        program = language["parse"](old)
+        earlier = replay(texts["P"], texts["M"], re.findall(r"^#T (.*)", old, re.MULTILINE))
+        for item in program.keys() & spec.amounts.keys():
+            shift(program, item, spec.amounts[item] - earlier.amounts[item])
+        absorb(program, spec)
     fold_in(program, spec)
 
     comments = [f"#{key} {line}\n" for key, text in texts.items() for line in text.splitlines()]

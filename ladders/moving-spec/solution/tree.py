@@ -5,7 +5,7 @@ A tree maps each name to its parent, parents first. The root's parent is None.
 
 import heapq
 from collections import Counter
-from itertools import combinations
+from itertools import combinations, pairwise
 
 
 def grow(machines):
@@ -33,6 +33,14 @@ def grow(machines):
             for name in list(designs)[:-1]:
                 heapq.heappush(pairs, pair(name, base))
     return dict.fromkeys(designs) | dict(reversed(parents.items()))
+
+
+def side_by_side(tree):
+    """Give the pairs of machines that are neighbours when the tree is drawn."""
+    paths = {None: ()}
+    for name, parent in tree.items():
+        paths[name] = (*paths[parent], name)
+    return list(pairwise(sorted(tree.keys() - tree.values(), key=paths.get)))
 
 
 def fewest_steps(tree, wanted):
