@@ -1,41 +1,84 @@
-"""A batch of loads and reports, run until it crashes."""
+"""A batch of loads and reports that crashed, and what operators will do to it."""
 
 LOST_LINES = 4
 REPORT_SHARE = 0.25
 WIDEST_REPORT = 64
+WORDS = {
+    "delete": "We deleted any output of every lone load of {}. They count as never run.",
+    "complete": "We ran every lone load of {} that had no output, cancelled or not.",
+    "resume": "For each of {}, we took the first job that it had not finished at the crash. "
+    "If that is a lone load and had no output just now, we ran it, cancelled or not.",
+    "retract": "For each of {}, we took the last job that it had finished at the crash. "
+    "If that is a lone load, we deleted any output of it, and it counts as never run.",
+    "pad": "We added 7 rows to every load of {} that has output. That does no harm, and a load "
+    "that is run later still writes only its own rows.",
+    "refresh": "We ran every report of {}, in the order of the list.",
+    "cancel": "Every lone load of {} is cancelled from now on: it needs no output, and if you run "
+    "it, you fail. Output that it has may stay, and reports copy it as usual.",
+    "restore": "We put every lone load of {} back as it was just before notice {}, with the output "
+    "that it had then or with none, whoever has run it since. This cancels and lifts nothing.",
+    "lift": "Notice {1} is lifted. What another notice cancels stays cancelled.",
+}
+UNDONE_BY = dict.fromkeys(["delete", "complete", "resume", "retract"], "restore")
+UNDONE_BY["cancel"] = "lift"
 
 
 def generate(rng, level):
-    workers, turns = 4 + 2**level, min(14, 2 + 2 * level)
-    earliest, latest = 5 * turns + 10, 8 * turns + 15
+    workers, turns = 4 + 2**level, min(14, 6 + level)
     while True:
         jobs = make_jobs(rng, workers, turns)
         add_closing_reports(rng, jobs, workers)
-        ended = run_until(rng, jobs, rng.randint(earliest, latest))
-        logs = make_logs(rng, jobs, ended, workers)
-        # A small batch may happen to leave nothing in doubt.
-        last_seen = max([earliest, *(end for log in logs for end in log.values())])
-        late = [job for job, end in ended.items() if end > last_seen and "rows" in jobs[job]]
-        undone = [job for job in jobs if job not in ended and "rows" in jobs[job]]
-        if workers > 12 or min(len(late), len(undone)) >= 3:
+        finished = run_until(rng, jobs, rng.randint(7 * turns + 30, 9 * turns + 35))
+        logs = [[job for job in finished if jobs[job]["worker"] == w] for w in range(workers)]
+        counts = [len(log) for log in logs]
+        logs = [log[: max(0, len(log) - rng.randint(0, LOST_LINES))] for log in logs]
+        # A small batch may happen to be easy to guess.
+        lost = {count - len(log) for count, log in zip(counts, logs, strict=True)}
+        if min(len(lost), len(set(counts))) >= 4:
             break
-    rules = {"workers": workers, "earliest": earliest, "latest": latest, "lost_lines": LOST_LINES}
-    budget = 2 * workers + 24
+    notices = make_notices(rng, 2 * level - 1, workers)
+    rules = {"workers": workers, "lost_lines": LOST_LINES}
+    budget = 2 * workers // 5 + 22
     rows = {}
     for name, job in jobs.items():
         rows[name] = job.get("rows") or sum(rows[need] for need in job["needs"])
-    outputs = {job: [end, rows[job]] for job, end in ended.items()}
+    outputs = {job: rows[job] for job in finished}
     return {
-        "README.md": rules | {"budget": budget},
+        "README.md": rules | {"budget": budget, "notices": len(notices)},
         "setup/batch.json": rules | {"jobs": jobs},
         "setup/logs.json": logs,
-        "tests/facts.json": rows,
         "tools/_world.json": {
             "jobs": jobs,
+            "counts": counts,
+            "notices": notices,
             "budget": budget,
-            "start": {"outputs": outputs, "spoilt": []},
+            "start": {"outputs": outputs, "spoilt": [], "before": [], "cancelled": {}},
         },
     }
+
+
+def make_notices(rng, count, workers):
+    """Let the notices crowd on some of the workers, so that they act on each other's work."""
+    notices, kinds, standing = [], [], []
+    looks = sorted(rng.sample(range(1, max(count, workers // 6) + 1), count))
+    for number, look in enumerate(looks, 1):
+        if number % 3 == 0 and standing:
+            earlier = standing.pop(rng.randrange(len(standing)))
+            notice = earlier | {"kind": UNDONE_BY[earlier["kind"]], "of": earlier["number"]}
+        else:
+            kinds = kinds or rng.sample([*UNDONE_BY, "pad", "refresh"], len(UNDONE_BY) + 2)
+            kind, first = kinds.pop(), rng.randrange(workers // 2)
+            width = workers // (8 if kind in ("delete", "complete", "cancel", "refresh") else 2)
+            notice = {"kind": kind, "first": first, "last": first + max(1, width), "of": None}
+        text = WORDS[notice["kind"]].format(
+            "workers {first} to {last}".format(**notice), notice["of"]
+        )
+        notices.append(
+            notice | {"number": number, "look": look, "text": f"Notice {number}: {text}"}
+        )
+        if notice["kind"] in UNDONE_BY:
+            standing.append(notices[-1])
+    return notices
 
 
 def make_jobs(rng, workers, turns):
@@ -49,10 +92,13 @@ def make_jobs(rng, workers, turns):
             if loads and rng.random() < REPORT_SHARE:
                 needs = rng.sample(loads, min(len(loads), rng.randint(2, 6)))
                 needs += rng.sample(reports, min(len(reports), rng.choice([0, 0, 1, 2])))
-                add_job(rng, jobs, worker, kind="report", needs=needs)
+                add_job(jobs, worker, kind="report", needs=needs)
             else:
-                needs = [rng.choice(loads)] if loads and rng.random() < 0.2 else []
-                add_job(rng, jobs, worker, kind="load", needs=needs, rows=rng.randint(10, 299))
+                needs = [rng.choice(loads)] if loads and rng.random() < 0.1 else []
+                rows = rng.randint(10, 299)
+                add_job(jobs, worker, kind="load", needs=needs, rows=rows, lone=not needs)
+                for need in needs:
+                    jobs[need]["lone"] = False
     return jobs
 
 
@@ -63,28 +109,21 @@ def add_closing_reports(rng, jobs, workers):
         rng.shuffle(sources)
         groups = [sources[first : first + width] for first in range(0, len(sources), width)]
         sources = [
-            add_job(rng, jobs, index % workers, kind="report", needs=needs)
+            add_job(jobs, index % workers, kind="report", needs=needs)
             for index, needs in enumerate(groups)
         ]
 
 
-def add_job(rng, jobs, worker, **facts):
-    name, least = f"j{len(jobs) + 1}", rng.randint(1, 4)
-    jobs[name] = {"worker": worker, "seconds": [least, least + rng.randint(8, 30)], **facts}
+def add_job(jobs, worker, **facts):
+    name = f"j{len(jobs) + 1}"
+    jobs[name] = {"worker": worker, **facts}
     return name
 
 
 def run_until(rng, jobs, crash):
-    """Give the second at which each finished job ended."""
-    ends, free_at = {}, {}
+    """List the jobs that end by the second of the crash. Workers start at different times."""
+    ends, free_at = {}, {job["worker"]: rng.randint(0, 40) for job in jobs.values()}
     for name, job in jobs.items():
-        start = max([free_at.get(job["worker"], 0), *(ends[need] for need in job["needs"])])
-        ends[name] = free_at[job["worker"]] = start + rng.randint(*job["seconds"])
-    return {name: end for name, end in ends.items() if end <= crash}
-
-
-def make_logs(rng, jobs, ended, workers):
-    logs = [[] for _ in range(workers)]
-    for name, end in ended.items():
-        logs[jobs[name]["worker"]].append((name, end))
-    return [dict(log[: max(0, len(log) - rng.randint(0, LOST_LINES))]) for log in logs]
+        start = max([free_at[job["worker"]], *(ends[need] for need in job["needs"])])
+        ends[name] = free_at[job["worker"]] = start + rng.randint(2, 22)
+    return [name for name, end in ends.items() if end <= crash]

@@ -1,4 +1,4 @@
-trusts-the-logs:
+runs-every-load-again:
   - file: solve.py
-    old: not progress.finished(name)]
-    new: name not in progress.logged]
+    old: left = [name for name in outputs.wanted() if outputs.present(name) == {False}]
+    new: left = outputs.wanted()

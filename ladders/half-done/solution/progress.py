@@ -1,56 +1,25 @@
-"""How far each worker may have come: the numbers of finished jobs that fit the evidence."""
+"""How far each worker had come at the crash: the counts of finished jobs that fit the evidence.
 
-import random
+An amount of rows is a Counter. Under (worker, count) it has the rows that are there if the worker
+had finished that many jobs, and under None those that are there in any case.
+"""
+
 from collections import Counter
-
-REHEARSALS = 60
 
 
 class Progress:
-    def __init__(self, batch, logs):
-        self.jobs = batch["jobs"]
-        self.logged = {name: end for log in logs for name, end in log.items()}
-        self.queues = [[] for _ in logs]
-        self.place = {}
-        for name, job in self.jobs.items():
-            self.place[name] = job["worker"], len(self.queues[job["worker"]])
-            self.queues[job["worker"]].append(name)
+    def __init__(self, jobs, logs, lost_lines):
+        self.place, lengths = {}, Counter()
+        for name, job in jobs.items():
+            self.place[name] = job["worker"], lengths[job["worker"]]
+            lengths[job["worker"]] += 1
         self.counts = [
-            set(range(len(log), min(len(log) + batch["lost_lines"], len(queue)) + 1))
-            for log, queue in zip(logs, self.queues, strict=True)
+            set(range(len(log), min(len(log) + lost_lines, lengths[worker]) + 1))
+            for worker, log in enumerate(logs)
         ]
+        self.links = [(name, need) for name, job in jobs.items() for need in job["needs"]]
         self.totals = []
-        self._use_the_clock(batch["earliest"], batch["latest"])
         self.deduce()
-
-    def _ends(self, pick):
-        """Replay the batch from the logs, with the durations that `pick` takes."""
-        ends, free_at = dict(self.logged), [0] * len(self.queues)
-        for name, job in self.jobs.items():
-            if name not in ends:
-                start = max([free_at[job["worker"]], *(ends[need] for need in job["needs"])])
-                ends[name] = start + pick(*job["seconds"])
-            free_at[job["worker"]] = ends[name]
-        return ends
-
-    def _use_the_clock(self, earliest, latest):
-        """Settle what the durations settle, and estimate the odds of the rest."""
-        soonest, slowest = self._ends(min), self._ends(max)
-        earliest = max([earliest, *self.logged.values()])
-        for queue, counts in zip(self.queues, self.counts, strict=True):
-            if max(counts) < len(queue):
-                latest = min(latest, slowest[queue[max(counts)]] - 1)
-        for name in self.jobs:
-            if slowest[name] <= earliest:
-                self._settle(name, True)
-            elif soonest[name] > latest:
-                self._settle(name, False)
-        rng, self.odds = random.Random(0), [Counter() for _ in self.queues]
-        for _ in range(REHEARSALS):
-            ends = self._ends(rng.randint)
-            crash = min(latest, earliest + rng.expovariate(len(self.queues) / 60))
-            for queue, odds in zip(self.queues, self.odds, strict=True):
-                odds[sum(ends[name] <= crash for name in queue)] += 1
 
     def _settle(self, name, finished):
         worker, place = self.place[name]
@@ -62,38 +31,38 @@ class Progress:
         counts = self.counts[worker]
         return True if min(counts) > place else None if max(counts) > place else False
 
-    def shares(self, loads):
-        """For each worker, what it adds to the total of these loads at each possible count."""
-        shares = {}
-        for name, rows in loads.items():
-            worker, place = self.place[name]
-            share = shares.setdefault(worker, dict.fromkeys(self.counts[worker], 0))
-            for count in share:
-                share[count] += rows * (count > place)
-        return shares
+    def split(self, amount):
+        """Give an amount's certain rows, and what each worker in doubt adds at each count."""
+        certain, shares = amount[None], {}
+        for worker in sorted({key[0] for key in amount if key}):
+            share = {count: amount.get((worker, count), 0) for count in self.counts[worker]}
+            certain += (least := min(share.values()))
+            if max(share.values()) > least:
+                shares[worker] = {count: rows - least for count, rows in share.items()}
+        return certain, shares
 
     def deduce(self):
         """Strike out counts that contradict a dependency or a total, until none does."""
-        links = [(name, need) for name, job in self.jobs.items() for need in job["needs"]]
         before = None
         while before != (before := sum(map(len, self.counts))):
-            links = [(name, need) for name, need in links if not self.finished(need)]
-            for name, need in links:
+            for name, need in self.links:
                 if self.finished(name):
                     self._settle(need, True)
                 elif self.finished(need) is False:
                     self._settle(name, False)
+            self.links = [link for link in self.links if {*map(self.finished, link)} == {None}]
             self.totals = [total for total in self.totals if self._fit(*total)]
 
-    def _fit(self, loads, total):
+    def _fit(self, amount, total):
         """Keep the counts with which the total can be met. Say whether it may tell more later."""
-        shares = self.shares(loads)
+        certain, shares = self.split(amount)
+        total -= certain
         for worker, share in shares.items():
             rest = sums(other for w, other in shares.items() if w != worker)
             self.counts[worker] = {
                 count for count, rows in share.items() if rows <= total and rest >> total - rows & 1
             }
-        return any(self.finished(name) is None for name in loads)
+        return bool(shares)
 
 
 def sums(shares):
@@ -104,3 +73,11 @@ def sums(shares):
         for rows in set(share.values()):
             reachable |= before << rows
     return reachable
+
+
+def add(amounts, less=()):
+    total = Counter()
+    for amount in amounts:
+        total.update(amount)
+    total.subtract(less)
+    return total
