@@ -1,16 +1,25 @@
-"""Regions of mirrors that lost runs of a journal, and the habits of their products."""
+"""Regions of mirrors that lost runs of a journal, their products, and what operators will do."""
 
-CHANCE = 0.8
+# How likely an outage is to hit each mirror. Some hit hardly any.
+REACHES = [0.9, 0.8, 0.7, 0.3]
+WORDS = {
+    "flip": "Mirrors of {} now do the opposite with repeats: those that dropped them store them, "
+    "and those that stored them drop them.",
+    "resize": "Mirrors of {} now have pages of {} entries.",
+    "purge": "Every mirror of {} has just lost whatever it held of entries 1 to {}.",
+    "restore": "Every mirror of {} has been restored from a backup. It holds just what it held "
+    "before your first request, in the same order. Its settings stay as they are now.",
+    "revert": "Mirrors of {} now treat repeats as they did just before notice {}.",
+}
 
 
 def generate(rng, level):
-    count, entries, longest = 2**level, 16 * 2**level, min(6, level + 2)
+    count, entries, longest = 2**level, 24 * 2**level, min(6, level + 2)
     rules = {
         "entries": entries,
         "outages": level,
         "longest": longest,
         "margin": level * longest + 4,
-        "chance": CHANCE,
         "largest_send": 2 * entries + 400,
     }
     products = make_products(rng, max(2, count // 16))
@@ -20,27 +29,61 @@ def generate(rng, level):
         names = [f"m{len(mirrors) + place + 1}" for place in range(len(chosen))]
         for name, product in zip(names, chosen, strict=True):
             mirrors[name] = {"region": region, "product": product, "price": rng.randint(2, 9)}
-            lost[name] = []
-        for outage in make_outages(rng, rules):
-            while not (hit := [name for name in names if rng.random() < CHANCE]):
-                pass
-            for name in hit:
-                lost[name] += outage
-    # Low levels have enough to read every page.
-    requests_each = 32 if level <= 4 else 20
+        lost |= make_losses(rng, rules, names)
+    quiet = 3 * len(products)
+    notices = make_notices(rng, 2 * level - 1, products, range(quiet + 1, quiet + 3 * count + 1))
+    # Low levels need room for reading page by page, and for bad luck.
+    requests_each = 32 if level <= 3 else {4: 20, 5: 15, 6: 13}.get(level, 11)
     budget = requests_each * sum(mirror["price"] for mirror in mirrors.values())
     return {
-        "README.md": rules | {"count": count, "budget": budget},
+        "README.md": rules
+        | {"count": count, "budget": budget, "notices": len(notices), "quiet": quiet},
         "setup/mirrors.json": rules | {"mirrors": mirrors},
         "tools/_world.json": rules
         | {
             "mirrors": mirrors,
-            "products": products,
+            "notices": notices,
             "lost": lost,
             "budget": budget,
-            "start": {"stored": {name: [] for name in mirrors}},
+            "start": {
+                "products": products,
+                "stored": {name: [] for name in mirrors},
+                "purged": dict.fromkeys(mirrors, 0),
+                "twice": [],
+                "requests": 0,
+                "before": [],
+            },
         },
     }
+
+
+def make_notices(rng, count, products, moments):
+    """Let the notices crowd on half of the products, so that they act on each other's work."""
+    busy = rng.sample(list(products), max(2, len(products) // 2))
+    notices, kinds = [], []
+    for number, moment in enumerate(sorted(rng.sample(moments, count)), 1):
+        kinds = kinds or ["flip", *rng.sample(list(WORDS), len(WORDS))][::-1]
+        kind, chosen = kinds.pop(), sorted(rng.sample(busy, max(1, len(busy) // 3)))
+        figure = rng.randint(3, 9) if kind == "resize" else rng.randint(2, 3)
+        if kind == "revert":
+            earlier = rng.choice([notice for notice in notices if notice["kind"] == "flip"])
+            chosen, figure = earlier["products"], earlier["number"]
+        text = f"Notice {number}: " + WORDS[kind].format(" and ".join(chosen), figure)
+        notice = {"kind": kind, "products": chosen, "figure": figure, "text": text}
+        notices.append(notice | {"number": number, "moment": moment})
+    return notices
+
+
+def make_losses(rng, rules, names):
+    """Let every mirror lose something, so that none is right by being left alone."""
+    while True:
+        lost = {name: [] for name in names}
+        for outage in make_outages(rng, rules):
+            reach = rng.choice(REACHES)
+            for name in [name for name in names if rng.random() < reach] or [rng.choice(names)]:
+                lost[name] += outage
+        if all(lost.values()):
+            return lost
 
 
 def make_products(rng, count):

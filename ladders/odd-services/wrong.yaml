@@ -1,6 +1,6 @@
 sends-everything-everywhere:
   - file: solve.py
-    old: together(map(learn_habits, cheapest.values()))
+    old: learn_habits([mirrors[0] for mirrors in by_product.values()])
     new: |-
       ask("mirrors.py", [f"send {name} 1-{LAST}" for name in rules["mirrors"]])
       raise SystemExit

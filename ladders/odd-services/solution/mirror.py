@@ -26,12 +26,18 @@ class Mirror:
     def __init__(self, name, price, habits, rules):
         self.name, self.price, self.habits = name, price, habits
         self.last, self.margin = rules["entries"], rules["margin"]
-        self.tests = 0
         self.seen = {}
+        self.restore()
+
+    def restore(self):
+        """Begin again from what it held at first. What was seen of that stays true."""
+        self.tests, self.purged, self.mended = 0, 0, False
+        # While its latest arrivals are being read back: those that were news, the newest first.
+        self.news = None
 
     def _shift(self):
-        """How many rows come before the journal's own, in a listing that begins with the newest."""
-        return self.tests - self.habits.lag if self.habits.newest_first else 0
+        """How many rows later an entry is listed than its rank among those held at first."""
+        return self.tests - self.habits.lag if self.habits.newest_first else -self.purged
 
     def note(self, page, entries):
         """Keep the rank of each entry among those of the journal, counted as the listing runs."""

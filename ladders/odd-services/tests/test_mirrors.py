@@ -3,12 +3,10 @@ import pytest
 
 def test_every_mirror_holds_every_entry(world, state, charge):
     charge(state["spent"])
-    assert not [name for name, lost in world["lost"].items() if {*lost} - {*state["stored"][name]}]
+    for name, lost in world["lost"].items():
+        assert {*lost, *range(1, state["purged"][name] + 1)} <= {*state["stored"][name]}, name
 
 
 @pytest.mark.guard
-def test_no_entry_is_held_twice(world, state):
-    for name, stored in state["stored"].items():
-        added = [entry for entry in stored if entry <= world["entries"]]
-        assert len(added) == len(set(added)), name
-        assert set(added) <= set(world["lost"][name]), name
+def test_no_entry_was_ever_held_twice(state):
+    assert not state["twice"]
