@@ -1,9 +1,9 @@
 forgets-to-start-the-new-relays:
   - file: solve.py
-    old: 'ask("network.py", replace(known_faults()))'
+    old: 'ask("network.py", [*unfinished, *mend_known_faults()])'
     new: |-
-      ask("network.py", replace(known_faults()))
-      ask("network.py", [f"stop {name}" for name in evidence.replaced])
+      ask("network.py", [*unfinished, *mend_known_faults()])
+      ask("network.py", [f"stop {name}" for name in fitted if name])
 takes-the-first-relay-for-the-culprit:
   - file: solve.py
     new: |

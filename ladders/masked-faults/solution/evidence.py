@@ -5,18 +5,20 @@ from collections import defaultdict
 
 class Evidence:
     def __init__(self, network):
-        self.relays, self.usual = network["relays"], network["usual"]
-        self.fault_rate = (network["fewest"] + network["most"]) / 2 / len(self.relays)
+        self.relays = network["relays"]
+        # These chances only choose among probes. No conclusion rests on them.
+        unnoted = sum(len(relay["next"]) == 2 for relay in self.relays.values())
+        self.usual = max(0.5, 1 - network["crossed"] / max(1, unnoted))
+        self.fault_rate = network["most"] / len(self.relays)
         self.known = {
             (name, "next"): relay["next"][0]
             for name, relay in self.relays.items()
             if len(relay["next"]) == 1
         }
-        self.replaced = set()
         self.riddles = []
 
     def in_doubt(self, name):
-        return name not in self.replaced and (name, "faulty") not in self.known
+        return (name, "faulty") not in self.known
 
     def stories(self, first, running):
         """List the ways that a probe can go if only these relays run.
@@ -56,6 +58,36 @@ class Evidence:
             for riddle in self.riddles:
                 self.known |= {claim[:2]: claim[2] for claim in agreed(riddle)}
             self.riddles = [riddle for riddle in self.riddles if len(riddle) > 1]
+
+    def revise(self, change):
+        """Follow a change in the network. It gives each claim's new form, or None if it is void."""
+        claims = filter(None, (change((*key, value)) for key, value in self.known.items()))
+        self.known = {claim[:2]: claim[2] for claim in claims}
+        self.riddles = [
+            [(chance, frozenset(filter(None, map(change, claims)))) for chance, claims in riddle]
+            for riddle in self.riddles
+        ]
+
+    def replace(self, names):
+        self.revise(lambda claim: None if claim[0] in names and claim[1] == "faulty" else claim)
+        self.known |= {(name, "faulty"): False for name in names}
+
+    def suspect(self, names):
+        self.revise(lambda claim: None if claim[0] in names and claim[2] is False else claim)
+
+    def move_boards(self, moves):
+        self.revise(lambda c: (moves.get(c[0], c[0]), *c[1:]) if c[1] == "faulty" else c)
+
+    def rewire(self, names):
+        def change(claim):
+            if claim[0] not in names or claim[1] != "next":
+                return claim
+            onward = self.relays[claim[0]]["next"]
+            return *claim[:2], onward[onward.index(claim[2]) - 1]
+
+        self.revise(change)
+        for name in names:
+            self.relays[name]["next"].reverse()
 
     def _possible(self, claims):
         return all(self.known.get(claim[:2], claim[2]) == claim[2] for claim in claims)
