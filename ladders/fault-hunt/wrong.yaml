@@ -1,6 +1,4 @@
-mends-only-what-the-invoices-prove:
+mends-the-damage-but-ignores-the-requests:
   - file: solve.py
-    old: "    while order := next_order(evidence):\n"
-    new: |2
-          files = {name: file for name, file in files.items() if not evidence.suspects[name][1:]}
-          while order := {}:
+    old: "as_requested(true_source(suspect), suspect.product, rules)"
+    new: "true_source(suspect)"

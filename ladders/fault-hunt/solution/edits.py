@@ -1,22 +1,38 @@
 """The edits that the README lists, and what a module charges."""
 
 import re
+from typing import NamedTuple
 
 OPPOSITE = {">": ">=", ">=": ">", "<": "<=", "<=": "<", "min": "max", "max": "min"}
 
 
-def edited(source):
-    """Give every source that is one edit away."""
-    sources = []
-    for match in re.finditer(r"\d|[<>]=?|\b(min|max)\b", source):
-        before, old, after = source[: match.start()], match[0], source[match.end() :]
-        if old.isdigit():
-            lowest = 0 if before[-1].isdigit() else 1
-            choices = [digit for digit in (int(old) - 1, int(old) + 1) if lowest <= digit <= 9]
-        else:
-            choices = [OPPOSITE[old]]
-        sources += [f"{before}{new}{after}" for new in choices]
-    return sources
+class Edit(NamedTuple):
+    source: str  # The whole module after the edit.
+    functions: list
+    function: str
+    before: str  # The line up to the edited number or word.
+    old: str
+    new: str
+
+
+def edits(source):
+    """Give every edit of a module."""
+    found, functions = [], re.findall(r"def (\w+)", source)
+    for match in re.finditer(r"\d+|[<>]=?|\b(min|max)\b", source):
+        head, old, tail = source[: match.start()], match[0], source[match.end() :]
+        function, before = functions[head.count("def ") - 1], head.rpartition("\n")[2]
+        for new in neighbours(old) if old.isdigit() else [OPPOSITE[old]]:
+            found.append(Edit(head + new + tail, functions, function, before, old, new))
+    return found
+
+
+def neighbours(number):
+    return [
+        f"{number[:place]}{new}{number[place + 1 :]}"
+        for place, digit in enumerate(map(int, number))
+        for new in (digit - 1, digit + 1)
+        if (place == 0) <= new <= 9
+    ]
 
 
 def prices(source):

@@ -1,105 +1,56 @@
-"""What the known totals leave possible.
+"""What the check codes leave possible.
 
-An order maps products to lists of quantities. A suspect is the number of one of a product's
-possible price tables. An explanation is a tuple of (product, suspect) pairs.
+A suspect is a product and one of its possible price tables. An explanation is a tuple of suspects,
+and a block is a list of rival explanations of the same products.
 """
 
-import math
+from math import log2
 
-HOPELESS_BITS = 24
+MODULUS = 983
 
 
-class Evidence:
-    """Holds each product's suspects, and the explanations that fit all the paid answers.
+def bits(blocks):
+    return sum(log2(len(block)) for block in blocks)
 
-    An answer need not settle its products: the next question tells the explanations apart. An
-    invoice that says too little today is read again whenever its products narrow down.
-    """
 
-    def __init__(self, tables, invoices):
-        self.tables, self.invoices, self.explanations = tables, invoices, [()]
-        self.suspects = {product: list(range(len(own))) for product, own in tables.items()}
-        self._spread(set(tables))
+def combine(blocks, answers):
+    """Join blocks into one that fits the (order, code) answers, by meeting in the middle."""
+    known = {}
 
-    def open_products(self):
-        return [product for product, _ in self.explanations[0]]
+    def codes(explanation):
+        for suspect in explanation:
+            if suspect not in known:
+                known[suspect] = [
+                    sum(suspect.prices[q - 1] ** 3 for q in order.get(suspect.product, ()))
+                    for order, _ in answers
+                ]
+        return added([0] * len(answers), *map(known.get, explanation))
 
-    def charges(self, product, quantities):
-        """Give what each suspect would charge for these lines."""
-        tables = self.tables[product]
-        return {n: sum(tables[n][q - 1] for q in quantities) for n in self.suspects[product]}
+    halves = [[((), (0,) * len(answers))]] * 2
+    for block in sorted(blocks, key=len, reverse=True):
+        small, large = sorted(halves, key=len)
+        coded = [(each, codes(each)) for each in block]
+        halves = [(a + b, added(x, y)) for a, x in small for b, y in coded], large
+    wanted = {}
+    for each, own in halves[0]:
+        rest = tuple((code - x) % MODULUS for (_, code), x in zip(answers, own, strict=True))
+        wanted.setdefault(rest, []).append(each)
+    return [first + second for second, own in halves[1] for first in wanted.get(own, ())]
 
-    def bits(self, product, quantities):
-        """Measure the doubt about what these lines add to a total."""
-        return math.log2(len(set(self.charges(product, quantities).values())))
 
-    def add_answer(self, order, total):
-        """Extend the explanations to the order's products, by meeting in the middle."""
-        charges = {product: self.charges(product, lines) for product, lines in order.items()}
-        left = [
-            (sum(charges[product][n] for product, n in each if product in order), each)
-            for each in self.explanations
-        ]
-        right, opened = [(0, ())], self.open_products()
-        for product in (product for product in order if product not in opened):
-            left, right = sorted((left, right), key=len)
-            left = [
-                (amount + charge, (*each, (product, suspect)))
-                for amount, each in left
-                for suspect, charge in charges[product].items()
-            ]
-        rests = {}
-        for amount, each in right:
-            rests.setdefault(total - amount, []).append(each)
-        self.explanations = [each + rest for amount, each in left for rest in rests.get(amount, ())]
-        self._spread(self._reconcile())
+def added(*codes):
+    return tuple(sum(column) % MODULUS for column in zip(*codes, strict=True))
 
-    def _spread(self, narrowed):
-        while narrowed:
-            due = [(order, total) for order, total in self.invoices if narrowed & order.keys()]
-            narrowed = set().union(*(self._read_invoice(*invoice) for invoice in due))
-            narrowed |= self._reconcile()
 
-    def _reconcile(self):
-        """Make the explanations and the suspects agree. Give the products that narrowed."""
-        left = [
-            each
-            for each in self.explanations
-            if all(suspect in self.suspects[product] for product, suspect in each)
-        ]
-        narrowed = set()
-        for product, column in zip(self.open_products(), zip(*left, strict=True), strict=True):
-            suspects = sorted({suspect for _, suspect in column})
-            if suspects != self.suspects[product]:
-                self.suspects[product] = suspects
-                narrowed.add(product)
-        settled = {product for product in self.open_products() if not self.suspects[product][1:]}
-        self.explanations = [tuple(p for p in each if p[0] not in settled) for each in left]
-        return narrowed
-
-    def _read_invoice(self, order, total):
-        """Drop the suspects that are in no way of reaching the total. Give the products hit."""
-        if sum(self.bits(*lines) for lines in order.items()) > HOPELESS_BITS:
-            return set()
-        # A set of sums is the bits of an integer. Each product counts from its lowest charge.
-        extras, reachable = {}, [1]
-        for product, quantities in order.items():
-            charges = self.charges(product, quantities)
-            lowest = min(charges.values())
-            extras[product] = {suspect: charge - lowest for suspect, charge in charges.items()}
-            total -= lowest
-            sums = 0
-            for extra in set(extras[product].values()):
-                sums |= reachable[-1] << extra
-            reachable.append(sums)
-
-        wanted, narrowed = 1 << total, set()
-        for product, before in zip(reversed(order), reversed(reachable[:-1]), strict=True):
-            rests = {extra: wanted >> extra & before for extra in set(extras[product].values())}
-            if not all(rests.values()):
-                self.suspects[product] = [n for n, extra in extras[product].items() if rests[extra]]
-                narrowed.add(product)
-            wanted = 0
-            for rest in rests.values():
-                wanted |= rest
-        return narrowed
+def telling_order(blocks, rng):
+    """Give quantities that tell each product's suspects apart, repeated so that codes mix anew."""
+    order = {}
+    for block in blocks:
+        for column in zip(*block, strict=True):
+            suspects, chosen, classes = set(column), [], 1
+            for quantity in rng.sample(range(1, 100), 99):
+                split = len({tuple(s.prices[q - 1] for q in (*chosen, quantity)) for s in suspects})
+                if split > classes:
+                    chosen, classes = [*chosen, quantity], split
+            order[column[0].product] = [q for q in chosen for _ in range(rng.randint(2, 9))]
+    return order

@@ -1,109 +1,108 @@
-"""Asks about several products at once, and first about those that make an old invoice readable."""
+"""Asks wide questions while the notices come, and decodes the answers only after the last.
 
-import math
-from operator import add, sub
+An answer that settles a module today mostly tells what a later finding would have told for free.
+One that spans many modules keeps all its worth, and no correction can spoil it.
+"""
 
-from edits import edited, prices
-from evidence import Evidence
-from scripted import SETUP, ask
+import re
+from dataclasses import dataclass
+from math import ceil, log2
+from random import Random
 
-MOST_LINES = 20
-# More doubt than a total can remove, so that no part of an answer is wasted.
-QUESTION_BITS = 15
-# An invoice with less doubt than this needs no more help.
-READABLE_BITS = 11
-SAMPLE = 48
+from edits import edits, prices
+from evidence import MODULUS, bits, combine, telling_order
+from notices import as_requested, in_force, possible
+from scripted import SETUP, ask, task
 
-
-def read_invoices():
-    invoices = []
-    for invoice in (SETUP / "invoices.txt").read_text().splitlines():
-        *lines, _, total = invoice.split()
-        order = {}
-        for product, quantity in (line.split(":") for line in lines):
-            order.setdefault(product, []).append(int(quantity))
-        invoices.append((order, int(total)))
-    return invoices
+# A code holds ten bits. With more doubt than that, none of them is wasted.
+QUESTION_BITS = 13
+MOST_UNDECODED_BITS = 12
+rng = Random(0)
 
 
-def next_product(evidence, chosen):
-    """Pick the product that most helps the invoices which are nearest to being readable."""
-    suspects = evidence.suspects
-    worth = {product: 0 for product in suspects if suspects[product][1:] and product not in chosen}
-    for order, _ in evidence.invoices:
-        doubts = {each: evidence.bits(each, order[each]) for each in order if each in worth}
-        excess = sum(doubts.values()) - READABLE_BITS
-        for product, doubt in doubts.items():
-            # A readable invoice may yet settle its products, so they are left for the end.
-            worth[product] += doubt / (excess + 3) if excess > 0 else -doubt / 20
-    return max(worth, key=worth.get, default=None)
+@dataclass(eq=False)
+class Suspect:
+    """The sources of a product, by their price tables, that no check code can tell apart."""
+
+    product: str
+    prices: tuple  # Modulo the check code's modulus.
+    sources: dict
 
 
-def spacing(amounts):
-    """Score how well amounts can be told apart, even with other products added to them."""
-    ordered = sorted(set(amounts))
-    return 8 * len(ordered) + sum(map(math.log2, map(sub, ordered[1:], ordered)))
+def suspects(product, sources):
+    alike = {}
+    for source in sources:
+        table = prices(source)
+        alike.setdefault(tuple(price % MODULUS for price in table), {})[table] = source
+    return [(Suspect(product, *each),) for each in alike.items()]
 
 
-class Doubt:
-    """Some rival explanations, and what each would charge for the lines chosen so far."""
-
-    def __init__(self, explanations, tables):
-        self.sums, alike = [0] * len(explanations), {}
-        for pairs in zip(*explanations, strict=True):
-            columns = zip(*(tables[product][suspect] for product, suspect in pairs), strict=True)
-            for quantity, column in enumerate(columns, 1):
-                split = pairs[0][0], *map(column.index, column)
-                alike.setdefault(split, []).append(((pairs[0][0], quantity), column))
-        # Of the lines that split the rivals alike, the largest few spread them the widest.
-        self.columns = dict(line for lines in alike.values() for line in lines[-2:])
-        self._look_ahead()
-
-    def take_line(self):
-        line = self.best
-        self.sums = list(map(add, self.sums, self.columns[line]))
-        self._look_ahead()
-        return line
-
-    def _look_ahead(self):
-        scores = {line: spacing(map(add, self.sums, each)) for line, each in self.columns.items()}
-        self.best = max(scores, key=scores.get)
-        self.gain = (scores[self.best] - spacing(self.sums)) / len(self.sums)
+def true_source(suspect):
+    """In the rare case that there are several, ask for single prices."""
+    tables = list(suspect.sources)
+    while tables[1:]:
+        place = next(n for n in range(99) if tables[0][n] != tables[1][n])
+        ((_, price),), _ = put([{suspect.product: [place + 1]}])
+        tables = [table for table in tables if table[place] == price]
+    return suspect.sources[tables[0]]
 
 
-def next_order(evidence):
-    explanations, chosen = evidence.explanations, evidence.open_products()
-    sample = explanations[:: math.ceil(len(explanations) / SAMPLE)]
-    doubts = [Doubt(sample, evidence.tables)] if chosen else []
-    bits = math.log2(len(explanations))
-    while bits < QUESTION_BITS and (product := next_product(evidence, chosen)):
-        suspects = evidence.suspects[product]
-        chosen.append(product)
-        doubts.append(Doubt([[(product, suspect)] for suspect in suspects], evidence.tables))
-        bits += math.log2(len(suspects))
-    order = {}
-    for _ in range(MOST_LINES if doubts else 0):
-        product, quantity = max(doubts, key=lambda doubt: doubt.gain).take_line()
-        order.setdefault(product, []).append(quantity)
-    return order
+def put(orders):
+    """Give each order with its code, and the notices that came."""
+    lines = [[f"{product}:{q}" for product in order for q in order[product]] for order in orders]
+    replies = ask("good_build.py", ["order " + " ".join(each) for each in lines])
+    replies = [reply.split(" | ") for reply in replies]
+    answers = [(order, int(reply[0])) for order, reply in zip(orders, replies, strict=True)]
+    return answers, [notice for reply in replies for notice in reply[1:]]
+
+
+def wide_orders(products):
+    text = " ".join(task().split())
+    count = int(re.search(r"first (\d+) answers", text)[1])
+    doubt = log2(1 + int(re.search(r"leave (\d+) edits", text)[1]) / len(products))
+    width = min(20, ceil(1.4 * QUESTION_BITS / doubt))
+    groups = [products[n : count * width : count] for n in range(count)]
+    return [dict.fromkeys(group, range(1, 100)) for group in groups]
+
+
+def decode(blocks, answer):
+    """Join the blocks that a wide answer spans. Ask more first if too much would be left open."""
+    answers = [answer]
+    while bits(blocks) - 10 * len(answers) > MOST_UNDECODED_BITS:
+        answers += put([telling_order(blocks, rng)])[0]
+    return combine(blocks, answers)
+
+
+def settle(blocks):
+    """Ask until one explanation is left, topping up the doubt before each question."""
+    blocks, settled = sorted(blocks, key=len), []
+    while blocks:
+        chosen = []
+        while blocks and bits(chosen) < QUESTION_BITS:
+            # The largest block that fits, or else the smallest.
+            fitting = [b for b in blocks if bits([*chosen, b]) < QUESTION_BITS + 2]
+            chosen.append(max(fitting, key=len) if fitting else min(blocks, key=len))
+            blocks.remove(chosen[-1])
+        block = combine(chosen, put([telling_order(chosen, rng)])[0] if bits(chosen) else [])
+        sure = [len(set(column)) == 1 for column in zip(*block, strict=True)]
+        settled += [suspect for suspect, known in zip(block[0], sure, strict=True) if known]
+        if not all(sure):
+            blocks.append([tuple(s for n, s in enumerate(each) if not sure[n]) for each in block])
+    return settled
 
 
 def main():
     files = {file.stem: file for file in sorted((SETUP / "tariffs").glob("*.py"))}
-    sources = {}
-    for product, file in files.items():
-        source = file.read_text()
-        sources[product] = {prices(each): each for each in [*edited(source), source]}
-    tables = {product: list(own) for product, own in sources.items()}
-    evidence = Evidence(tables, read_invoices())
-
-    while order := next_order(evidence):
-        lines = [f"{product}:{quantity}" for product in order for quantity in order[product]]
-        (total,) = ask("good_build.py", ["total " + " ".join(lines)])
-        evidence.add_answer(order, int(total))
-
-    for product, file in files.items():
-        file.write_text(sources[product][tables[product][evidence.suspects[product][0]]])
+    sources = {product: file.read_text() for product, file in files.items()}
+    answers, notices = put(wide_orders(rng.sample(list(files), len(files))))
+    rules, alone = in_force(notices, sources), {}
+    for product, source in sources.items():
+        rivals = [edit.source for edit in possible(edits(source), product, rules)] + [source]
+        alone[product] = suspects(product, rivals)
+    blocks = [decode([alone.pop(product) for product in answer[0]], answer) for answer in answers]
+    for suspect in settle([*blocks, *alone.values()]):
+        source = as_requested(true_source(suspect), suspect.product, rules)
+        files[suspect.product].write_text(source)
 
 
 main()

@@ -5,9 +5,9 @@ def price_lists(products):
     return {name: list(map(module.price, range(1, 100))) for name, module in modules.items()}
 
 
-def test_every_price_agrees_with_the_good_build(work, world, state, charge):
+def test_every_price_is_mended_and_changed_as_requested(work, facts, state, charge):
     charge(state["spent"])
-    good = {product: list(map(int, text.split())) for product, text in world["prices"].items()}
+    good = {product: list(map(int, text.split())) for product, text in facts["prices"].items()}
     mended = work.inside(price_lists, list(good))
     wrong = [product for product in good if mended[product] != good[product]]
     assert not wrong, f"{len(wrong)} of {len(good)} modules differ, such as {wrong[0]}"
