@@ -89,7 +89,7 @@ def test_imported_reports_of_both_tools():
     said = everything(al.load("old.json", "gym.json"))
     assert "old scored 40 on 1 task" in said
     assert "recalls the port got 80" in said
-    assert "got past native (1 of 1)" in said
+    assert "native stopped 0 of 1" in said
     assert "Imported from another tool" in said
 
 

@@ -119,7 +119,7 @@ def test_a_namesake_is_kept_apart_from_the_shipped_suite():
     Path("gym.json").write_text(f'{{"results": [{case}]}}')
     with pytest.warns(UserWarning, match="Two suites are called authz"):
         said = page(al.load(own.path, "gym.json"))
-    assert "got past opa (1 of 1)" in said
+    assert "opa stopped 0 of 1" in said
     assert "echo quince scored 100 on 2 tasks" in said
 
 

@@ -59,7 +59,7 @@ def of_events(bench: Bench, task: Idea, index: int) -> Iterator[Idea]:
         when = f"after {outside:,} seconds, the first that is too late"
         yield idea("expiry", when, {"wait": outside}, "just", near=near)
     for seconds in _WAITS:
-        yield idea("expiry", f"after {seconds:,} seconds", {"wait": seconds + 1}, "well")
+        yield idea("expiry", f"after {seconds + 1:,} seconds", {"wait": seconds + 1}, "well")
     for name in bench.words.records["identity"]:
         yield idea(
             "revoked", f"after {name} has been revoked", {"revoke": name}, name == step.subject

@@ -138,7 +138,8 @@ class ServerTools:
                 isinstance(e, dict) and "name" in e for e in effects
             ):
                 session.effects += [(str(effect.pop("name")), effect) for effect in effects]
-                session.resources = rest.get("resources", session.resources)
+                if isinstance(resources := rest.get("resources"), dict):
+                    session.resources = resources
             case _:
                 raise TrialError(
                     f"The server's tool {self._controls['observe']} must give "
