@@ -451,4 +451,5 @@ class Results:
 
 
 def _worth(check: Row) -> tuple[float, float]:
-    return float(check.get("credit", check["passed"])), check.get("weight", 1.0)
+    credit = check.get("credit")
+    return float(check["passed"] if credit is None else credit), check.get("weight", 1.0)

@@ -81,10 +81,10 @@ def horizons(results: Results, *, by: str = "dimension", ax: Axes | None = None)
         one.plot(ax, rows["level"], rows["y"])
         for row in rows.dropna(subset="bound").to_dict("records"):
             side = 1 if row["bound"] == "at least" else -1
-            arrow = {"marker": 9 if side > 0 else 8, "color": one.colour, "markersize": 6}
-            ax.plot(row["level"] + 0.2 * side, row["y"], **arrow)
-    for row in range(0, len(names), 2):
-        ax.axhspan(row - 0.5, row + 0.5, color="#f5f5f5", zorder=0, lw=0)
+            arrow = 9 if side > 0 else 8
+            ax.plot(row["level"] + 0.2 * side, row["y"], marker=arrow, color=one.colour, ms=6)
+    for stripe in range(0, len(names), 2):
+        ax.axhspan(stripe - 0.5, stripe + 0.5, color="#f5f5f5", zorder=0, lw=0)
     rows_axis(ax, [plain(name) for name in names])
     ax.set_xlabel("Level passed half the time, with its 95% interval")
     ax.grid(axis="x", color=FAINT)

@@ -95,12 +95,13 @@ def sentences(results: Results) -> Iterator[str]:
     if rest := rows[_MOST_NAMED:]:
         yield f"Other horizons: {some(f'{names.plain(row)} at {level_of(row)}' for row in rest)}."
     for _, own in horizon(results).dropna(subset="level").groupby(["agent", "mode"], sort=False):
-        lowest, highest = (own.loc[own["level"].idxmin()], own.loc[own["level"].idxmax()])
+        fitted = own.to_dict("records")
+        lowest, highest = (end(fitted, key=lambda row: row["level"]) for end in (min, max))
         if lowest["ci_high"] < highest["ci_low"]:
             yield (
-                f"{names.plain(lowest.to_dict())} climbs less far in {lowest['dimension']} "
-                f"({level_of(lowest.to_dict())}) than in {highest['dimension']} "
-                f"({level_of(highest.to_dict())})."
+                f"{names.plain(lowest)} climbs less far in {lowest['dimension']} "
+                f"({level_of(lowest)}) than in {highest['dimension']} "
+                f"({level_of(highest)})."
             )
     for row in [r for r in _pairs(results) if r["ci_low"] > 1 or r["ci_high"] < 1][:2]:
         one, other = _pair(names, row)

@@ -74,10 +74,10 @@ def head_to_head(results: Results) -> pd.DataFrame:
         who: np.log(own["ratio"]).groupby([own[name] for name in instance]).mean()
         for who, own in trials.dropna(subset="ratio").groupby(["agent", "mode"], sort=False)
     }
-    rows = [
-        [*one, *other, len(ratios := np.exp(logs[one] - logs[other]).dropna()), *_geometric(ratios)]
-        for one, other in itertools.combinations(logs, 2)
-    ]
+    rows = []
+    for one, other in itertools.combinations(logs, 2):
+        ratios = np.exp(logs[one] - logs[other]).dropna()
+        rows.append([*one, *other, len(ratios), *_geometric(ratios)])
     pair = ["agent", "mode", "other_agent", "other_mode"]
     return pd.DataFrame(rows, columns=[*pair, "both_passed", *_RATIO])
 

@@ -249,3 +249,9 @@ def test_a_forecast_says_that_an_adaptive_run_skips_trials():
     first, second = plan
     row = {**first._asdict(), "status": "scored", "cost_usd": 1.0}
     assert "skips half" in Forecast(plan, [second], [row], is_adaptive=True).lines()[-1]
+
+
+def test_a_readme_in_another_encoding_is_named(family):
+    (family / "README.md").write_text("{{sections}} sections", encoding="utf-16")
+    (record,) = run(family, ["noop"]).records
+    assert "README.md can't be filled with values. Save it as UTF-8." in record["error"]

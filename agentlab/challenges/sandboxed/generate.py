@@ -34,7 +34,10 @@ def main(seed: str, *level: str) -> None:
 def _filled(file: Path, values: dict[str, object]) -> str:
     if not file.is_file():
         raise SystemExit(f"There is no file {file} to fill with values.")
-    template = file.read_text()
+    try:
+        template = file.read_text()
+    except UnicodeDecodeError:
+        raise SystemExit(f"{file} can't be filled with values. Save it as UTF-8.") from None
     for name in _PLACEHOLDER.findall(template):
         if name not in values:
             raise SystemExit(f"It gives no value for {name!r} in {file}.")
