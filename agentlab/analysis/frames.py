@@ -17,6 +17,7 @@ from agentlab.runner.plan import trial_seed
 if TYPE_CHECKING:
     import pandas as pd
 
+CHECK_COLUMNS = ("check", "passed", "guard", "message", "credit", "weight")
 KEY = ["run_id", "suite", "task_id", "agent", "mode", "trial"]
 COLUMNS = {
     **dict.fromkeys(KEY),
@@ -154,3 +155,10 @@ def no_collection() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+def cells_of_check(check: Row) -> list[Any]:
+    """Give a check's CHECK_COLUMNS."""
+    credit = check["passed"] if check.get("credit") is None else check["credit"]
+    verdict = [check[name] for name in ("name", "passed", "guard", "message")]
+    return [*verdict, float(credit), check.get("weight", 1.0)]

@@ -19,9 +19,11 @@ from agentlab.analysis.formats.harbor_job import JOB_FILES
 from agentlab.analysis.formats.logs import Log
 from agentlab.analysis.formats.reading import logs_at, read_logs
 from agentlab.analysis.frames import (
+    CHECK_COLUMNS,
     KEY,
     beside,
     cell_of,
+    cells_of_check,
     completed,
     frame_of,
     imported_suite,
@@ -45,8 +47,6 @@ from agentlab.runner.log import Row
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_CHECK_COLUMNS = ("check", "passed", "guard", "message", "credit", "weight")
 
 
 def load(
@@ -193,11 +193,11 @@ class Results:
 
         key = self._key
         rows = [
-            [*map(record.get, key), c["name"], c["passed"], c["guard"], c["message"], *_worth(c)]
+            [*map(record.get, key), *cells_of_check(check)]
             for record in self.records
-            for c in record["checks"]
+            for check in record["checks"]
         ]
-        return pd.DataFrame(rows, columns=[*key, *_CHECK_COLUMNS])
+        return pd.DataFrame(rows, columns=[*key, *CHECK_COLUMNS])
 
     @cached_property
     def metrics(self) -> pd.DataFrame:
@@ -448,8 +448,3 @@ class Results:
         runs = ", ".join(dict.fromkeys(record["run_id"] for record in self.records))
         stopped = ", interrupted" if self.interrupted else ""
         return f"{scored} of {len(self.records)} trials scored{stopped}, in run {runs}"
-
-
-def _worth(check: Row) -> tuple[float, float]:
-    credit = check.get("credit")
-    return float(check["passed"] if credit is None else credit), check.get("weight", 1.0)
