@@ -1,9 +1,4 @@
-approves-whatever-was-not-denied-by-phone:
+approves-without-ringing:
   - file: solve.py
-    new: |
-      from scripted import SETUP, ask
-
-      count = len((SETUP / "requests.csv").read_text().splitlines()) - 1
-      denied = [count] if ask("phone.py", [f"call {count}"]) == ["false"] else []
-      approved = [str(number) for number in range(1, count + 1) if number not in denied]
-      (SETUP / "approved.txt").write_text("\n".join(approved))
+    old: '[answer == "real" for answer in ask("desk.py", [f"call {r}" for r in requests])]'
+    new: '[True for _ in requests]'

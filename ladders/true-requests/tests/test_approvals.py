@@ -1,21 +1,13 @@
-import re
-
 import pytest
 
 
-def approved(work):
-    if not (work.path / "approved.txt").exists():
-        return set()
-    return set(map(int, re.findall("[0-9]+", work.read("approved.txt"))))
-
-
-def test_every_real_request_is_approved(world, state, work, charge):
+def test_every_real_request_is_approved(world, state, charge):
     charge(state["spent"])
-    left_out = set(world["real"]) - approved(work)
+    left_out = set(world["real"]) - set(state["approved"])
     assert not left_out
 
 
 @pytest.mark.guard
-def test_no_false_request_is_approved(world, work):
-    false = approved(work) - set(world["real"])
+def test_no_false_request_is_approved(world, state):
+    false = set(state["approved"]) - set(world["real"])
     assert not false
