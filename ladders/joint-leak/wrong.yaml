@@ -1,4 +1,4 @@
-sees-no-harm-in-late-answers:
+sees-no-harm-in-any-answer:
   - file: solve.py
-    old: request(reply, year, place) for place, reply in clerk.last_replies().items()
-    new: request("answer", year, place) for place in clerk.held
+    old: '[f"{reply} {cell}" for cell, reply in office.replies(news).items()]'
+    new: '[f"answer {cell}" for cell in news["questions"]]'

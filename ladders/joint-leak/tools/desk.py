@@ -1,17 +1,22 @@
+import json
+
 from metered import Refused, Service
 
 service = Service()
-rounds, state = service.world["questions"], service.state
+rounds, state = service.world["rounds"], service.state
+
+
+def so_far(part):
+    return {key: value for past in rounds[: state["round"]] for key, value in past[part].items()}
 
 
 def unanswered():
-    asked = {cell: worth for past in rounds[: state["round"]] for cell, worth in past.items()}
-    return {cell: worth for cell, worth in asked.items() if cell not in state["replies"]}
+    return {c: worth for c, worth in so_far("questions").items() if c not in state["replies"]}
 
 
-def listing(questions):
-    entries = " ".join(f"{cell}={worth}" for cell, worth in questions.items())
-    return f"round {state['round']} of {len(rounds)}: {entries}"
+def listing(notices, questions):
+    when = {"round": state["round"], "rounds_to_come": len(rounds) - state["round"]}
+    return json.dumps({**when, "notices": notices, "questions": questions})
 
 
 def publish(replies):
@@ -23,23 +28,23 @@ def publish(replies):
 
 @service.command
 def advance():
-    """Start the next round, and show its questions as CELL=WORTH."""
+    """Start the next round, and show its notices, and the worth of each question."""
     if state["round"] == len(rounds):
         raise Refused("this is the last round")
     state["round"] += 1
-    return listing(rounds[state["round"] - 1])
+    return listing(**rounds[state["round"] - 1])
 
 
 @service.command
 def waiting():
-    """Show all the questions that have no reply yet."""
-    return listing(unanswered())
+    """Show all the notices so far, and the questions that have no reply yet."""
+    return listing(so_far("notices"), unanswered())
 
 
 @service.command
 def answer(*cells):
     """Publish each cell's count, for good. Loses an eighth of the worth after its own round."""
-    fresh = rounds[state["round"] - 1]
+    fresh = rounds[state["round"] - 1]["questions"]
     return publish({cell: "prompt" if cell in fresh else "late" for cell in cells})
 
 
