@@ -1,4 +1,4 @@
 stops-before-the-last-day:
   - file: solve.py
-    old: for _ in range(YARD["days"])
-    new: for _ in range(YARD["days"] - 1)
+    old: for _ in range(yard["days"])
+    new: for _ in range(yard["days"] - 1)

@@ -8,24 +8,35 @@ containers = world["containers"]
 
 
 def waiting():
-    placed = {name for stack in state["stacks"] for name in stack}
-    due = (name for name, container in containers.items() if container["arrives"] == state["day"])
-    return [name for name in due if name not in placed]
+    due = (name for name, container in containers.items() if container["arrived"] == state["day"])
+    return [name for name in due if name not in state["placed"]]
 
 
 def lifts(stack, day):
     """Count those that stay above the lowest one that goes."""
-    leaving = [containers[name]["leaves"] for name in stack]
+    leaving = [containers[name]["collected"] for name in stack]
     return sum(other > day for other in leaving[leaving.index(day) :]) if day in leaving else 0
 
 
 @service.command
 def today():
-    """Give the day, the containers that wait, those collected this morning, and the stacks."""
-    shown = {n: {key: containers[n][key] for key in ("shipper", "forecast")} for n in waiting()}
-    gone = [name for name, container in containers.items() if container["leaves"] == state["day"]]
-    stacks = dict(enumerate(state["stacks"], 1))
-    return json.dumps({"day": state["day"], "waiting": shown, "collected": gone, "stacks": stacks})
+    """Give the day, its notices, the containers that wait or went this morning, and the stacks."""
+    day = state["day"]
+    notices = world["notices"][day - 1] if day <= world["days"] else {}
+    shown = {n: {k: containers[n][k] for k in ("shipper", "earliest", "latest")} for n in waiting()}
+    gone = [name for name, container in containers.items() if container["collected"] == day]
+    news = {"day": day, "notices": notices, "waiting": shown, "collected": gone}
+    return json.dumps({**news, "stacks": dict(enumerate(state["stacks"], 1))})
+
+
+@service.command
+def quay(container):
+    """Leave a container that waits on the quay, for good."""
+    if container not in waiting():
+        raise Refused(f"{container} is not waiting")
+    state["placed"][container] = None
+    state["spent"] += world["quay"]
+    return "placed"
 
 
 @service.command
@@ -37,6 +48,7 @@ def put(container, stack: int):
         raise Refused(f"the stacks are numbered from 1 to {world['stacks']}")
     if len(state["stacks"][stack - 1]) == world["height"]:
         raise Refused(f"stack {stack} is full")
+    state["placed"][container] = stack
     state["stacks"][stack - 1].append(container)
     return "placed"
 
@@ -54,9 +66,9 @@ def next():
         # A morning can't be refused, so the budget is left to the tests.
         state["spent"] += sum(lifts(stack, day) for stack in state["stacks"])
         for stack in state["stacks"]:
-            stack[:] = [name for name in stack if containers[name]["leaves"] > day]
+            stack[:] = [name for name in stack if containers[name]["collected"] > day]
     state["emptied"] = is_last
-    return f"{'the yard is empty' if is_last else f'day {day}'}, {state['spent']} lifts so far"
+    return f"{'the yard is empty' if is_last else f'day {day}'}, cost so far {state['spent']}"
 
 
 service.serve()
