@@ -1,4 +1,4 @@
-saves-time-by-leaving-a-job-out:
+runs-the-first-job-again:
   - file: solve.py
     old: + "\n" for job in order))
-    new: + "\n" for job in order[:-1]))
+    new: + "\n" for job in [*order, order[0]]))
