@@ -9,6 +9,7 @@ DAYS = [4, 6, 8, 12, 16, 24, 32, 48]
 ARRIVALS = [3, 4, 6, 8, 12, 16, 24, 32]
 NOTICES = [1, 2, 3, 5, 8, 12, 18, 28]
 SHIPPERS = ["alder", "birch", "cedar", "elm", "fir", "hazel", "larch", "maple", "oak", "pine"]
+FIRST_YARD = {"stacks": 3, "height": 4, "longest": 9}
 QUAY_LIFTS, FAITHFUL, HISTORY = 3, 0.95, 40
 
 
@@ -24,7 +25,8 @@ def draw_habits(rng, shippers):
 
 
 def draw_container(rng, shipper, day, habit, longest):
-    width = rng.randint(longest // 3, longest // 2 + 1)
+    # Level 1 has exact forecasts, so that it can be done by hand.
+    width = 1 if longest == FIRST_YARD["longest"] else rng.randint(longest // 3, longest // 2 + 1)
     first = day + rng.randint(1, longest) - width // 2
     container = {"shipper": shipper, "arrived": day, "earliest": max(first, day + 1)}
     container["latest"] = min(first + width - 1, day + longest)
@@ -76,6 +78,9 @@ def generate(rng, level):
     height, longest = 3 + level // 3, 2 + 2 * level
     yard = {"days": days, "arrivals": arrivals, "height": height, "longest": longest}
     yard |= {"stacks": math.ceil(0.75 * arrivals * (longest + 1) / height), "quay": QUAY_LIFTS}
+    if level == 1:
+        yard |= FIRST_YARD
+        longest = yard["longest"]
     shippers = rng.sample(SHIPPERS, level + 1)
     habits = draw_habits(rng, shippers)
     history = [
@@ -95,7 +100,10 @@ def generate(rng, level):
             habit = habits[board.agents.get(shipper, shipper)]
             containers[f"C{next(names)}"] = draw_container(rng, shipper, day, habit, longest)
     # The fixed part is room for bad luck, where the cost is small.
-    budget = 2 * reference_cost(yard, history, containers, notices) + 2 * level
+    budget = 2 * reference_cost(yard, history, containers, notices) + 2 * level * (level > 1)
+    # Level 1 must need no lifts, or its limit would let a guess through.
+    if level == 1 and budget > 2:
+        return generate(rng, level)
     rows = [history[0], *(container.values() for container in history)]
     start = {"spent": 1, "day": 1, "stacks": [[] for _ in range(yard["stacks"])], "emptied": False}
     return {
