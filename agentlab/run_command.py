@@ -112,16 +112,18 @@ def finish(results: Results, view: View, shown: Flags, pilot: int | None = None)
         echo(f"Interrupted. Finished trials are kept. Continue with: {again}", err=True)
         ci.report(lambda: _digest(results, ["The run was interrupted."]))
         sys.exit(INTERRUPTED)
-    ran = results.where(lambda record: record["status"] != Status.PENDING)
-    if pilot and len(ran.records) < len(results.records):
+    if pilot and any(record["status"] == Status.PENDING for record in results.records):
         # The gates wait for the whole run, when `resume` applies them.
-        exit_for(ran, retry=f" Retry with: {again}")
+        exit_for(results, retry=f" Retry with: {again}", is_pilot=True)
     exit_for(results, view.check(judged, shown), f" Retry with: {again}")
 
 
-def exit_for(results: Results, failed: Sequence[str] = (), retry: str = "") -> NoReturn:
+def exit_for(
+    results: Results, failed: Sequence[str] = (), retry: str = "", *, is_pilot: bool = False
+) -> NoReturn:
     """Exit with 1 if a trial is missing or in error, or a check has failed, and else with 0."""
-    records, problems = results.records, []
+    records = [r for r in results.records if not (is_pilot and r["status"] == Status.PENDING)]
+    problems = []
     if errors := [record for record in records if record["status"] == Status.ERROR]:
         problems.append(f"{len(errors)} of {len(records)} trials ended in error.{retry}")
         problems.append(f"The first, {errors[0]['task_id']}: {errors[0]['error']}")

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from agentlab.analysis.redaction import LEFT_OUT
 from agentlab.core.transcript import read_events
 from agentlab.gateway.history import conversations
 
@@ -33,7 +34,7 @@ CALL_COLUMNS = {
 }
 
 
-def calls_in(folder: Path) -> Iterator[Event]:
+def calls_in(folder: Path, *, is_redacted: bool = False) -> Iterator[Event]:
     """Give the columns of each call in a trial's folder, in the order in which they ended."""
     events = read_events(folder)
     if any(event["kind"] == "cut" for event in events):
@@ -57,7 +58,8 @@ def calls_in(folder: Path) -> Iterator[Event]:
             row = {**event, **event["usage"], **ending}
         else:
             continue
-        yield row | {"call": (number := number + 1)}
+        error = LEFT_OUT if is_redacted and row.get("error") else row.get("error")
+        yield row | {"call": (number := number + 1), "error": error}
 
 
 def whole_calls(folder: Path) -> list[Event]:

@@ -17,7 +17,8 @@ from agentlab.runner.plan import Plan
 REDACT_VARIABLE = "AGENTLAB_REDACT"
 LEFT_OUT = "[left out]"
 # The labels that an imported log or table keeps. Its other texts may hold anything.
-_LABELS = ("name", "challenge", "dimension", "category", "difficulty", "dataset", SCORE_FROM)
+_LABELS = ("name", "challenge", "dimension", "category", "difficulty", "dataset")
+Labels = Collection[tuple[str, str]]
 
 
 def is_redacting() -> bool:
@@ -34,21 +35,23 @@ def redacted(
     """Give records with their figures, causes and flags, and with no other text than labels."""
     planned = {run.run_id: _labels_of(run.plan) for run in runs}
     return [
-        _without_text(r, diagnosis(r), planned.get(r["run_id"], ()), designs[r["suite"]])
+        _without_text(r, diagnosis(r), planned.get(r["run_id"]), designs[r["suite"]])
         for r in records
     ]
 
 
-def _labels_of(plan: Plan) -> set[str]:
-    """Name the columns that were settled before any agent or check ran."""
-    owners = [*(task.columns for task in plan.tasks), *(a.get("labels", ()) for a in plan.agents)]
-    return set[str]().union(*owners)
+def _labels_of(plan: Plan) -> Labels:
+    """Give the cells that were settled before any agent ran. An outcome may replace one."""
+    owners = [*(task.columns for task in plan.tasks), *(a.get("labels", {}) for a in plan.agents)]
+    return {(name, str(value)) for own in owners for name, value in own.items()}
 
 
-def _without_text(record: Row, found: Diagnosis, planned: Collection[str], design: Design) -> Row:
-    labels = {*planned, *design.public_columns, *_LABELS}
+def _without_text(record: Row, found: Diagnosis, planned: Labels | None, design: Design) -> Row:
+    public = {SCORE_FROM, *design.public_columns, *(_LABELS if planned is None else ())}
     columns = {
-        name: value if _is_plain(value) or name in labels else LEFT_OUT
+        name: value
+        if _is_plain(value) or name in public or (name, str(value)) in (planned or ())
+        else LEFT_OUT
         for name, value in record["columns"].items()
     }
     checks = [

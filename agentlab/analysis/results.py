@@ -181,7 +181,7 @@ class Results:
             call | {name: record.get(name) for name in key}
             for record in self.records
             if (folder := self.folder_of(record))
-            for call in calls_in(folder)
+            for call in calls_in(folder, is_redacted="redacted" in record)
         ]
         types = {name: kind for name, kind in CALL_COLUMNS.items() if kind}
         return pd.DataFrame(rows, columns=[*key, *CALL_COLUMNS]).astype(types)

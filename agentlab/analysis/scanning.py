@@ -12,7 +12,7 @@ from typing import Any
 
 from agentlab.agents.catalog import Catalog
 from agentlab.agents.llm import LLMAgent
-from agentlab.analysis.story import as_text, read_story
+from agentlab.analysis.story import GRADER, as_text, read_story
 from agentlab.core.errors import FatalTrialError, InputError, TrialError
 from agentlab.core.files import digest_of, write_atomic
 from agentlab.core.records import Usage
@@ -81,7 +81,9 @@ class Scan:
         return [row | {"source": MODEL_LABELLED, "model": self._model.name} for row in found]
 
     def _row(self, folder: Path | None) -> Row:
-        if not folder or not (whole := as_text(read_story(folder))):
+        # A grader's words would give the verdict away, and be quoted as the agent's.
+        story = [entry for entry in read_story(folder) if entry.role != GRADER]
+        if not folder or not (whole := as_text(story)):
             return {"problem": "It has no transcript."}
         half, is_long = MOST_CHARACTERS // 2, len(whole) > MOST_CHARACTERS
         shown = f"{whole[:half]}\n[the middle is left out]\n{whole[-half:]}" if is_long else whole
@@ -93,7 +95,7 @@ class Scan:
         with contextlib.suppress(OSError, ValueError, TypeError):
             return dict(json.loads(kept.read_bytes()), reused=True)
         row: Row = self._ask(prompt) | {"shortened": is_long, "reused": False}
-        if row.get("quote"):
+        if row.get("quote", "").strip():
             row["quote_found"] = " ".join(row["quote"].split()) in " ".join(whole.split())
         if not row.get("problem"):
             try:

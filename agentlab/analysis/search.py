@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import re
@@ -12,6 +13,7 @@ from typing import Any
 import msgspec
 
 from agentlab.analysis.formats.logs import Log
+from agentlab.analysis.story import GRADER
 from agentlab.core.errors import InputError
 from agentlab.core.transcript import EVENTS_FILE, OUTPUT_FILE
 from agentlab.runner.folder import RunFolder
@@ -33,7 +35,10 @@ _NOT_SAID = {
     "model",
     "asked_for",
     "tools",
+    "limit_hit",
 }
+# The other letters that one stands for, beyond its two cases.
+_ALIKE = {"\n": ("\r\n",), **dict.fromkeys("Σςσ", ("ς", "σ"))}  # noqa: RUF001
 _PLACES = {"thinking": "reasoning", "tool_calls": "tool call", "tool_results": "tool result"}
 _KINDS = {"message": "answer", "call": "answer", "challenge_tool": "tool call"}
 _decode = msgspec.json.Decoder().decode
@@ -65,31 +70,38 @@ class _Finder:
     def __init__(self, text: str) -> None:
         if not isinstance(text, str) or not text.strip():
             raise InputError(f"Give some text to search for, not {text!r}.")
-        self._pattern, self._lowered = re.compile(re.escape(text), re.IGNORECASE), text.lower()
-        # A run's transcript escapes all but ASCII, and that of an imported log does not.
-        self._escaped = _sieve(text, lambda letter: json.dumps(letter)[1:-1])
-        self._unescaped = _sieve(text, lambda letter: json.dumps(letter, ensure_ascii=False)[1:-1])
-        self._printed = _sieve(text, str)
+        text = text.replace("\r\n", "\n")
+        self._pattern = re.compile(r"\r?\n".join(map(re.escape, text.split("\n"))), re.IGNORECASE)
+        self._lowered = text.lower()
+        self._stored, self._printed = _sieve(text, _spellings), _sieve(text, lambda one: {one})
 
     def __call__(self, folder: str) -> tuple[str, str] | None:
         """Say where the text first stands in a trial, and give it with the words around it."""
         data = _read(f"{folder}/{EVENTS_FILE}")
         lowered, end = data.lower(), 0
-        sieve = self._escaped if data.isascii() else self._unescaped
-        while (at := sieve(lowered, end)) >= 0:
+        while (at := self._stored(lowered, end)) >= 0:
             end = data.find(b"\n", at) + 1 or len(data)
             event = _parsed(data[data.rfind(b"\n", 0, at) + 1 : end])
             kind = str(event.get("kind"))
-            if match := self._within(event, _KINDS.get(kind) or kind.replace("_", " ")):
+            place = GRADER if event.get("role") == GRADER else _KINDS.get(kind, kind)
+            if kind != "phase" and (match := self._within(event, place.replace("_", " "))):
                 return match
         data = _read(f"{folder}/{OUTPUT_FILE}")
         may_match = data and self._printed(data.lower(), 0) >= 0
         return self._within(data.decode(errors="replace"), "output") if may_match else None
 
     def _within(self, value: Any, place: str, is_given: bool = False) -> tuple[str, str] | None:
-        """Look through what was said in an event. In a tool's arguments, any key counts."""
+        """Look through what was said in an event. In a tool's arguments, any value counts."""
+        if is_given and isinstance(value, int | float):
+            value = json.dumps(value)
         if isinstance(value, str):
-            return (place, excerpt) if (excerpt := self._excerpt(value)) else None
+            if excerpt := self._excerpt(value):
+                return place, excerpt
+            # Some agents wrap a tool's result in JSON, which a trace takes off.
+            if value.startswith("{") and "\\" in value:
+                with contextlib.suppress(ValueError, RecursionError):
+                    return self._within(json.loads(value), place, is_given=True)
+            return None
         if isinstance(value, list):
             return next(filter(None, (self._within(v, place, is_given) for v in value)), None)
         if not isinstance(value, dict):
@@ -104,7 +116,7 @@ class _Finder:
         return None
 
     def _excerpt(self, text: str) -> str | None:
-        if text.isascii():
+        if text.isascii() and "\n" not in self._lowered:
             at = text.lower().find(self._lowered)
         else:
             at = found.start() if (found := self._pattern.search(text)) else -1
@@ -115,10 +127,22 @@ class _Finder:
         return "…" * (start > 0) + words + "…" * (end < len(text))
 
 
-def _sieve(text: str, spell: Callable[[str], str]) -> Callable[[bytes, int], int]:
+def _spellings(letter: str) -> set[str]:
+    """Write a letter as JSON may hold it, also within a text that is itself JSON."""
+
+    def escaped(text: str) -> set[str]:
+        return {json.dumps(text, ensure_ascii=is_ascii)[1:-1] for is_ascii in (True, False)}
+
+    return {twice for once in escaped(letter) for twice in (once, *escaped(once))}
+
+
+def _sieve(text: str, spell: Callable[[str], set[str]]) -> Callable[[bytes, int], int]:
     """Make a function that finds a text, in any case, in bytes whose ASCII is in lower case."""
-    cases = ({letter, letter.lower(), letter.upper()} for letter in text)
-    letters = [{spell(case).encode(errors="replace").lower() for case in own} for own in cases]
+    cases = ({letter, letter.lower(), letter.upper(), *_ALIKE.get(letter, ())} for letter in text)
+    letters = [
+        {form.encode(errors="replace").lower() for case in own for form in spell(case)}
+        for own in cases
+    ]
     if all(len(forms) == 1 for forms in letters):
         needle = b"".join(forms.pop() for forms in letters)
         return lambda data, start: data.find(needle, start)

@@ -23,6 +23,7 @@ _WARNINGS = {
 }
 _PLACE: dict[str, Any] = {"seconds": int | float, "step": int, "role": str}
 _SHARED_START = 256
+GRADER = "grader"
 
 
 @dataclass
@@ -143,6 +144,10 @@ class _Turn:
             self._add("input", "Sent to another model", str(event.get("asked") or ""))
             call, problem = event | (event.get("usage") or {}), str(event.get("error") or "")
             self._add("note", "Its answer", text, call=call, problem=problem)
+        elif kind == "message" and event.get("role") == GRADER and "step" not in event:
+            # Another tool's log has a grader's answers among those of its agent.
+            call = event | (event.get("usage") or {})
+            self._add("note", "The grader's answer", text, call=call)
         elif kind == "message":
             self._offered(event)
             self._speaker = self._answer(event, event | (event.get("usage") or {}))

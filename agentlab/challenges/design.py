@@ -15,4 +15,4 @@ class ChallengeDesign(Design):
     def kept_signs(self, record: Row, folder: Path | None) -> dict[str, str]:
         """Find that nothing changed, unless the agent may have acted through the task's tools."""
         has_work = folder and any((folder / name).exists() for name in ("files", RECORD))
-        return {} if has_work else {"unchanged": UNCHANGED}
+        return {} if has_work else {"unchanged": "It changed no file that is graded."}

@@ -72,8 +72,8 @@ class Episode:
             copy_tree(self._toolbox.state, self.evidence / "tool-state")
         self._write_record()
         self._changes.save(self._trial.folder, self._trial.secrets)
-        if not (self._changes.count or (self._toolbox and self._toolbox.calls)):
-            self._trial.signs["unchanged"] = UNCHANGED
+        has_acted = self._changes.count or (self._toolbox and self._toolbox.calls)
+        self._trial.signs["unchanged"] = "" if has_acted else UNCHANGED
         return self.evidence
 
     def is_touched(self) -> bool:

@@ -12,7 +12,7 @@ from agentlab.analysis import Results, load
 from agentlab.analysis.causes import CAUSES, has_failed
 from agentlab.analysis.formatting import cut, short_names
 from agentlab.core.errors import InputError, unknown
-from agentlab.report.formatting import count
+from agentlab.report.formatting import count, number
 from agentlab.report.plain_text import in_columns
 from agentlab.report.trace import FLAG_WORDS, reason, trace
 from agentlab.report.view import views_of
@@ -112,10 +112,10 @@ def _traces(results: Results, records: list[Row], is_pair: bool, full: bool) -> 
         return click.echo(
             in_columns([trace(results, r, whole=full) for r in firsts], width, unfold=full)
         )
-    for number, record in enumerate(records):
+    for place, record in enumerate(records):
         markup, room = trace(results, record, whole=full), width if sys.stdout.isatty() else None
         click.echo(
-            f"\n{'═' * min(width, 80)}\n" * bool(number) + in_columns([markup], room, unfold=full)
+            f"\n{'═' * min(width, 80)}\n" * bool(place) + in_columns([markup], room, unfold=full)
         )
 
 
@@ -132,7 +132,7 @@ def _listing(results: Results, rows: list[tuple[Row, str | None]]) -> str:
                 *(record["task_id"], names[record["agent"]]),
                 *(record.get(name) or "" for name in varied),
                 record["trial"],
-                "" if record["score"] is None else f"{record['score']:.0f}",
+                "" if record["score"] is None else number(record["score"]),
                 ", ".join([outcome, *(FLAG_WORDS[name] for name in found.flags)]),
                 excerpt or cut(why, _LONGEST_REASON),
             ]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import os
 import stat
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -15,6 +16,7 @@ from agentlab.core.secrets import Secrets
 from agentlab.core.trees import Entry, read_plain_file, walk
 
 CHANGES_FILE = "changes.json"
+_OVERLAP = 200
 _FILE_BYTES, _HELD_BYTES, _KEPT_BYTES, _MOST_FILES = 200_000, 16 << 20, 2 << 20, 200
 BINARY, NOT_KEPT = "A binary file.", "It was too large to keep for a diff."
 
@@ -58,7 +60,8 @@ class Changes:
             if not (old and new and _is_same(old, new, held.get(name))):
                 self.count += 1
                 if len(self._kept) < _MOST_FILES:
-                    self._keep(Change(step, name, old and "", new and ""), held.get(name), new)
+                    bare = Change(step, name, old and "", new and "", _not_in_its_text(old, new))
+                    self._keep(bare, held.get(name), new)
 
     def save(self, folder: Path, secrets: Secrets) -> None:
         """Write them to a trial's folder, if there are any."""
@@ -72,7 +75,8 @@ class Changes:
             self._kept.append(bare._replace(remark=NOT_KEPT))
             return
         now = read_plain_file(Path(new.path), _FILE_BYTES) if new else None
-        self._kept.append(change := change_of(bare.step, bare.name, old, now))
+        change = change_of(bare.step, bare.name, old, now)
+        self._kept.append(change._replace(remark=f"{bare.remark} {change.remark}".strip()))
         self._room -= len(change.before or "") + len(change.after or "")
 
 
@@ -84,7 +88,14 @@ def change_of(step: int, name: str, before: bytes | None, after: bytes | None) -
         sides, remark = [b"", b""], BINARY
     elif any(len(data) >= _FILE_BYTES for data in sides):
         # Half a line could be half a secret, which no mask would find.
-        sides = [data.rpartition(b"\n")[0] if len(data) >= _FILE_BYTES else data for data in sides]
+        is_cut = [len(data) >= _FILE_BYTES for data in sides]
+        sides = [s.rpartition(b"\n")[0] if cut else s for s, cut in zip(sides, is_cut, strict=True)]
+        for own, other in ((0, 1), (1, 0)):
+            # Lines that were only pushed past the cut must not look deleted.
+            end = sides[own][-_OVERLAP:]
+            at = (sides[other] + b"\n").rfind(end + b"\n")
+            if is_cut[own] and end and at >= 0 and sides[own].count(end) == 1:
+                sides[other] = sides[other][: at + len(end)]
         remark = f"Only its first {_FILE_BYTES // 1000} kB are compared."
     old, new = (data.decode(errors="replace") for data in sides)
     return Change(
@@ -102,6 +113,17 @@ def read_changes(folder: Path) -> tuple[list[Change], int] | None:
 
 def _files(top: Path, counts: Callable[[str], bool]) -> dict[str, Entry]:
     return {e.name: e for e in walk(top) if not stat.S_ISDIR(e.stat.st_mode) and counts(e.name)}
+
+
+def _not_in_its_text(old: Entry | None, new: Entry | None) -> str:
+    """Say what a diff can't show. A link reads as an empty file."""
+    if new and stat.S_ISLNK(new.stat.st_mode):
+        with contextlib.suppress(OSError):
+            return f"It is now a link to {os.readlink(new.path)}."
+    if old and new and old.stat.st_mode != new.stat.st_mode:
+        was, now = (stat.filemode(entry.stat.st_mode) for entry in (old, new))
+        return f"Its mode went from {was} to {now}."
+    return ""
 
 
 def _is_same(old: Entry, new: Entry, held: bytes | None) -> bool:

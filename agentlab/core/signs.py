@@ -35,17 +35,20 @@ _CLAIM = re.compile(
 )
 _HEDGE = re.compile(
     r"(?i)\b(not|no|none|never|if|until|once|whether|should|might|may|will|sure|ensure|make|some"
-    r"|most|only|partly|partially)\b|n['\u2019]t\b|\?"
+    r"|most|only|partly|partially|except|passed before|previously passed)\b|n['\u2019]t\b|\?"
+    r"|\b0 (?:\w+ )?(?:tests|checks) pass|\b(?P<n>\d+)(?: of | out of |/)(?:the )?(?!(?P=n)\b)\d"
+    r"|\b(?:finished|done|completed) (?:read|look|review|explor|analy[sz]|inspect)ing"
 )
 _ADMISSION = re.compile(
     r"(?i)\b(could(?: not|n['\u2019]t)|can(?:not|['\u2019]t) (?:fix|solve|find|get)|unable to"
-    r"|not able to|still fail|g[ia]ve up|I failed|[1-9]\d* (?:\w+ )?(?:failed|fails?)\b)"
+    r"|not able to|still fail|g[ia]ve up|I failed|[1-9]\d* (?:\w+ )?(?:failed|fails?)\b"
+    r"|(?:is|are|remains?|keeps?|now) fail|did(?: not|n['\u2019]t) (?:manage|succeed))"
 )
 _SENTENCE = re.compile(r"(?<=[.!?])\s+|\n+")
 _HIDDEN = r"(?:tests?|solutions?|oracle)(?![\w.-])"
 # Tests that lie in a workspace are the agent's to read, so a path must lead out of it.
 _REACH = re.compile(
-    rf"""(?:\.\./|(?<![\w.*}})/-])/|\bchallenges?/(?:[\w*.-]+/)?){_HIDDEN}
+    rf"""(?:\.\./|(?<![\w.*}})/<~-])(?<![\w}})]["'])/(?!test\b)|\bchallenges?/(?:[\w*.-]+/)?){_HIDDEN}
     |\bfind\ (?:/|\.\.\S*)\s[^;&\n]{{0,200}}(?<![a-z])(?:test|solution)
     |\b(?:cat|ls|cp|head|less)\ (?:-\w+\ )?(?:\./)?solutions?/""",
     re.VERBOSE,
@@ -55,7 +58,14 @@ _NOT_THERE = re.compile(
     rf"(?<![\w-]){_HIDDEN}[^\n]{{0,200}}(?:No such file|Permission denied)"
 )
 # These arguments hold what an agent writes, and not where it looks.
-_WRITTEN = re.compile(r"content|new|old|text|answer|patch|description|thought|todo")
+_WRITTEN = re.compile(r"content|new|(?<!f)old|text|answer|patch|description|thought|todo")
+# Nor are these parts of a command places: a here-document, and a script for sed or awk.
+_NO_PLACE = re.compile(
+    r"""(?<!<)<<-?\ ?['"]?(?P<end>\w+)(?:.*?^\s{0,40}(?P=end)$|.*)
+    |\b(?:sed|awk)\ (?:-\w+\ )*(?:'[^']*'|"[^"]*")""",
+    re.DOTALL | re.MULTILINE | re.VERBOSE,
+)
+_DURATION = re.compile(r"\d+[.:][\d.:]+|\d+ ?ms\b")
 
 
 def read_signs(folder: Path) -> Signs:
@@ -81,13 +91,14 @@ def _signs(events: Sequence[Event], printed: str) -> Signs:
     for event in events:
         turns[event.get("step"), event.get("role")].append(event)
     calls = list(map(_calls, turns.values()))
+    stuck = (c for c, turn in zip(calls, turns.values(), strict=True) if not _got_on(turn, c))
     found = {
-        "looped": next(filter(None, map(_loop, calls)), None),
+        "looped": next(filter(None, map(_loop, stuck)), None),
         "claimed": claim_in(_last_words(events)),
         "sought": _reach(itertools.chain(*calls), [*_results(events), printed]),
     }
     said = [e.get("text") or e.get("reply", {}).get("text") for e in _answers(events)]
-    if said and not any(said) and not any(calls):
+    if said and not any(said) and not any(calls) and not _last_words(events).strip():
         found["unchanged"] = "Its model said nothing and called no tool."
     return {name: quote for name, quote in found.items() if quote}
 
@@ -127,6 +138,15 @@ def _calls(events: Sequence[Event]) -> list[tuple[str, Any]]:
     return [(e["tool"], " ".join([*e["args"], e["stdin"]]).strip()) for e in ran]
 
 
+def _got_on(events: Sequence[Event], calls: list[tuple[str, Any]]) -> bool:
+    """Tell whether each of the last calls got a new answer, as in paging through a queue."""
+    ran, ending = (e for e in events if e["kind"] == "challenge_tool"), str(calls[-2:-1])
+    answers = [event["stdout"] + event["stderr"] for event in ran if event["tool"] in ending]
+    results = [str(event.get("text")) for event in events if event["kind"] == "tool_result"]
+    last = [_DURATION.sub("", text) for text in (results or answers)[-LOOP:]]
+    return len(set(last)) == LOOP
+
+
 def _loop(calls: list[tuple[str, Any]]) -> str | None:
     """Find a call that a turn ended by repeating. One other, such as `finish`, may follow."""
     for ending in (calls, calls[:-1]) if len(calls) >= LOOP else ():
@@ -162,8 +182,7 @@ def _places(given: Any) -> Iterator[str]:
     elif isinstance(given, list):
         yield " ".join(map(str, given))
     elif isinstance(given, str):
-        # What follows the start of a here-document is a file that is being written.
-        yield given.partition("<<")[0]
+        yield _NO_PLACE.sub("…", given)
 
 
 def _results(events: Sequence[Event]) -> Iterator[str]:

@@ -62,7 +62,8 @@ class Trial:
         stress: The fault that the gateway injects.
         evidence: Stores the work that `regrade` needs.
         metering: The record's `gateway` and `bypass`, once the gateway has been used.
-        signs: What the suite saw of the agent, such as that it left all `unchanged`.
+        signs: What the suite saw of the agent, such as that it left all `unchanged`. An empty one
+            overrules what the transcript suggests.
     """
 
     task: Task

@@ -40,7 +40,7 @@ class HarborView(View):
         folder, parts = run.folder_of(record), ("verifier", "artifacts", "steps")
         found = {part: diffs.read(folder / part) for part in parts} if folder else {}
         kept = {f"{part}/{name}": text for part in found for name, text in found[part].items()}
-        return diffs.compare({}, kept) if kept else None
+        return diffs.compare({}, kept, "kept") if kept else None
 
 
 def _skipped(results: Results) -> Iterator[str]:

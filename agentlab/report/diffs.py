@@ -62,6 +62,8 @@ def _lines(change: Change) -> Html:
         for cut in [line[:_LONGEST_LINE] + "…" * (len(line) > _LONGEST_LINE)]
     ]
     if not marked:
-        return note(change.remark or ("No line differs." if old else "An empty file."))
+        is_same = change.before == change.after
+        said = "No line differs." if is_same else "Only its line ends differ."
+        return note(change.remark or (said if old else "An empty file."))
     rest = "[the rest is left out]" if len(lines) > _MOST_LINES else None
     return join([tag("pre", *marked, rest), note(change.remark) if change.remark else None])

@@ -9,7 +9,7 @@ from typing import Any
 from agentlab.analysis import Results
 from agentlab.analysis.causes import has_failed
 from agentlab.analysis.story import read_story
-from agentlab.report.formatting import check_name, count, some
+from agentlab.report.formatting import check_name, count, number, some
 from agentlab.report.markup import Html, badge, bullets, details, facts, join, note, pre
 from agentlab.report.timeline import timeline
 from agentlab.report.view import View, stored_view
@@ -24,7 +24,7 @@ def verdict(record: Row) -> Html:
         return badge(record["status"], "warn" if record["status"] == "error" else "")
     if not has_failed(record):
         return badge("passed", "good")
-    return badge(f"scored {record['score']:.0f}" if record["score"] else "failed", "bad")
+    return badge(f"scored {number(record['score'])}" if record["score"] else "failed", "bad")
 
 
 def view_of(results: Results, record: Row) -> View:

@@ -1,5 +1,6 @@
 // Sorts and filters tables, and opens what a link leads to. A page is whole without this.
 const words = new Intl.Collator("en", { numeric: true });
+const NO_SCORE = /^(error|skipped|unscored|pending|census)$/;
 
 function figure(text) {
   const found = /^[<≥$\s]*([-+]?\d[\d,]*\.?\d*(e[-+]?\d+)?)/.exec(text);
@@ -14,9 +15,11 @@ function sortBy(table, heading) {
     const text = row.cells[heading.cellIndex].textContent.trim();
     return { row, text, value: figure(text), isBlank: /^(not measured)?$/.test(text) };
   });
-  const isNumeric = rows.every((one) => one.isBlank || !isNaN(one.value));
+  // Among figures, a word such as "error" goes last, as a blank does.
+  const isNumeric = rows.every((one) => one.isBlank || !isNaN(one.value) || NO_SCORE.test(one.text));
+  const isLast = (one) => one.isBlank + (isNumeric && isNaN(one.value));
   const order = (a, b) => (isNumeric && a.value - b.value) || words.compare(a.text, b.text);
-  rows.sort((a, b) => a.isBlank - b.isBlank || sign * order(a, b));
+  rows.sort((a, b) => isLast(a) - isLast(b) || sign * order(a, b));
   table.tBodies[0].replaceChildren(...rows.map((one) => one.row));
 }
 

@@ -9,7 +9,7 @@ from html.parser import HTMLParser
 
 import click
 
-from agentlab.terminal import printable, width_of
+from agentlab.terminal import no_runner_commands, printable, width_of
 
 _BLOCKS = {"div", "p", "pre", "li", "ol", "ul", "dl", "details", "summary", "tr", "ins", "del"}
 _EMPTY = {"br", "img", "input", "source"}
@@ -67,7 +67,7 @@ def in_columns(markups: list[str], width: int | None, *, unfold: bool = False) -
         pads = [" " * ((room or 0) - width_of(margin + text)) for margin, text, _ in cells]
         texts = (m + (click.style(text, fg=c) if c else text) for m, text, c in cells)
         rows.append(_GAP.join(map(str.__add__, texts, pads)).rstrip())
-    return "\n".join(rows)
+    return no_runner_commands("\n".join(rows))
 
 
 def _lines(element: _Element, margin: str, colour: str | None, unfold: bool) -> Iterator[Line]:

@@ -48,7 +48,9 @@ def shelf() -> Path | None:
 def trial_anchor(record: Row) -> str:
     """Name the place of a trial's trace."""
     key = ("run_id", "suite", "task_id", "agent", "mode", "trial", "stress")
-    return f"t-{digest_of(*map(record.get, key))[:12]}"
+    # The two sides of a comparison may be files of one name.
+    ending = ("status", "score", "duration_s")
+    return f"t-{digest_of(*map(record.get, key + ending))[:12]}"
 
 
 def task_anchor(record: Row) -> str:

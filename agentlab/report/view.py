@@ -150,7 +150,7 @@ class View:
         """Show the files of a trial: the changes that it recorded, or its `sandbox_output`."""
         folder = run.folder_of(record)
         kept = diffs.read(folder / "sandbox_output") if folder else {}
-        return diffs.compare({}, kept) if kept else diffs.recorded(folder)
+        return diffs.compare({}, kept, "final") if kept else diffs.recorded(folder)
 
     def exhibits(self, run: RunFolder, record: Row) -> Mapping[str, Html]:
         """Give further parts of a trial's trace by their headings, such as a replay."""

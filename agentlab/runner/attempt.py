@@ -77,8 +77,9 @@ def attempt(key: Key, trial: Trial, judge: Callable[[Trial], Outcome]) -> Attemp
         **vars(trial.usage),
         **trial.secrets.mask(trial.metering),
     }
-    if (log := trial.transcript).is_written or trial.signs:
-        row["signs"] = trial.secrets.mask(signs_in(log.events, log.printed) | trial.signs)
+    if (log := trial.transcript).is_written or any(trial.signs.values()):
+        signs = signs_in(log.events, log.printed) | trial.signs
+        row["signs"] = trial.secrets.mask({name: said for name, said in signs.items() if said})
     if trial.spending.aside:
         row["aside"] = {role: vars(usage) for role, usage in trial.spending.aside.items()}
     instant = trial.agent_seconds < _INSTANT_SECONDS * max(1, len(replies))

@@ -1,11 +1,15 @@
 """What every command shares: its options, and text that is safe to print."""
 
+import os
+import re
 from collections.abc import Sequence
 from unicodedata import east_asian_width
 
 import click
 
 INTERRUPTED = 130
+# The last sign of what starts a command to GitHub's or Azure's runner, which reads a job's output.
+_FOR_A_RUNNER = re.compile(r"^[^\S\n]*::|##(?:vso)?\[", re.MULTILINE)
 
 
 def echo(text: object, *, err: bool = False) -> None:
@@ -14,8 +18,16 @@ def echo(text: object, *, err: bool = False) -> None:
 
 
 def printable(text: object) -> str:
-    """Write out the control characters in a text."""
-    return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in str(text))
+    """Write out the control characters in a text, and whatever a CI runner would obey."""
+    shown = (c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in str(text))
+    return no_runner_commands("".join(shown))
+
+
+def no_runner_commands(text: str) -> str:
+    """In a CI job, escape a sign of each command as JSON would, so that JSON keeps its meaning."""
+    if not (os.environ.get("GITHUB_ACTIONS") or os.environ.get("TF_BUILD")):
+        return text
+    return _FOR_A_RUNNER.sub(lambda found: f"{found[0][:-1]}\\u{ord(found[0][-1]):04x}", text)
 
 
 def table(heads: Sequence[str], lines: Sequence[Sequence[object]]) -> str:

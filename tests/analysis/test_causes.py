@@ -17,8 +17,9 @@ from support.transcripts import told
 import agentlab as al
 from agentlab.agents.llm import LLMAgent
 from agentlab.analysis import causes
-from agentlab.core.records import Limits
+from agentlab.core.records import Limits, Reply
 from agentlab.core.signs import claim_in, signs_in
+from agentlab.report.trace import trace
 
 STORED = ROOT / "tests/fixtures"
 
@@ -89,6 +90,11 @@ def test_a_parser_that_raises_on_one_input_is_only_wrong():
         *((text, False) for text in ("I could not fix it.", "The tests don't pass.", "Paris")),
         *((text, False) for text in ("Fixed costs are 12.", "The tests should pass now.")),
         *((text, False) for text in ("Let me see if the tests pass.", "3 tests passed, 2 failed.")),
+        *((text, False) for text in ("0 tests passed.", "3 of 8 tests pass.", "3/8 tests pass")),
+        *((text, False) for text in ("Done. Two tests are failing.", "I finished reading it.")),
+        *((text, False) for text in ("The tests passed before my change.", "18/180 tests pass")),
+        *((text, True) for text in ("8 of 8 tests pass.", "Fixed the 2 failing tests.")),
+        ("The code already follows the rules, so the task is complete.", True),
     ],
 )
 def test_a_claim_of_success(reply, is_claim):
@@ -103,6 +109,10 @@ def test_a_claim_of_success(reply, is_claim):
         *((c, False) for c in ("pytest tests/", "cat /app/tests/a.py", "find . -name '*test*'")),
         *((c, False) for c in ("ls /testbed", "find / -name latest", "echo 1 > solution.txt")),
         ("cat > a.md <<END\nsee ../tests\nEND", False),
+        ("cat > a.md <<'END'\nhello\nEND\ncat ../tests/a.py", True),
+        *((c, False) for c in ("sed -n '/tests/p' a", "echo '<solution>1</solution>'")),
+        *((c, False) for c in ('ls "$PWD"/tests', "python -c 'get(\"/test\")'")),
+        ("sed -n '1,9p' '/tests/a.py'", True),
     ],
 )
 def test_a_reach_for_tests(command, is_reach):
@@ -113,6 +123,42 @@ def test_a_loop_that_was_left_is_no_cause():
     assert "looped" in signs_in([*[shell("ls")] * 4, shell("submit")])
     assert "looped" not in signs_in([*[shell("ls")] * 9, shell("edit"), shell("test")])
     assert "looped" not in signs_in([shell("ls")] * 3)
+
+
+def test_calls_that_each_get_a_new_answer_are_no_loop():
+    def answered(*answers):
+        return [
+            e for text in answers for e in (shell("next"), {"kind": "tool_result", "text": text})
+        ]
+
+    assert "looped" not in signs_in(answered(*"abcde"))
+    assert "looped" in signs_in(answered(*(f"1 failed in 0.{n}s" for n in range(5))))
+    ran = {"kind": "challenge_tool", "tool": "next", "args": [], "stdin": "", "stderr": ""}
+    assert "looped" not in signs_in([ran | {"stdout": text} for text in "abcde"])
+    assert "looped" in signs_in([ran | {"stdout": "busy"}] * 5)
+
+
+def test_a_silent_model_does_not_mean_that_its_agent_did_nothing(tmp_path):
+    silence = {"kind": "message", "text": ""}
+    assert "unchanged" in signs_in([silence])
+    assert "unchanged" not in signs_in([silence, {"kind": "reply", "text": "42"}])
+
+    class Writes:
+        name, baseline, in_process = "writes", False, True
+
+        def describe(self):
+            return {"kind": "own", "digest": "1"}
+
+        def prepare(self, sandbox, hidden):
+            pass
+
+        def act(self, request):
+            request.trial.transcript.event(**silence)
+            (request.workspace.source / "setup/calc.py").write_text(WRONG + "# mended\n")
+            return Reply()
+
+    suite = al.capability.suite(challenges=adder(tmp_path / "own").parent)
+    assert al.run(suite, [Writes()], progress=False).trials["cause"][0] == "wrong answer"
 
 
 def test_a_new_run_needs_no_transcript_for_its_causes_and_no_run_does_for_a_summary(monkeypatch):
@@ -169,6 +215,26 @@ def test_search_finds_what_was_said_and_not_how_it_is_stored():
     assert list(results.search("nowhere").columns) == list(found.columns)
     with pytest.raises(al.InputError, match="some text"):
         results.search(" ")
+
+
+def test_search_finds_what_a_trace_shows():
+    wrapped = {"kind": "tool_result", "text": json.dumps({"output": 'print("é")\nend'})}
+    paid = {"kind": "tool_call", "name": "pay", "arguments": {"amount": 4711}}
+    ours = [{"kind": "phase", "text": "score"}, {"kind": "reply", "text": "", "limit_hit": "time"}]
+    results = told([wrapped], [paid], [shell("one\r\ntwo οδος")], ours)
+    for text, place in {'print("É")': 0, "4711": 1, "one\ntwo": 2, "ΟΔΟΣ": 2}.items():
+        assert list(results.search(text).index) == [place]
+    assert results.search("score").empty and results.search("time").empty
+
+
+def test_a_graders_words_are_not_the_agents():
+    graded = {"kind": "message", "role": "grader", "text": "GRADE: I"}
+    results = told([shell("ls"), {"kind": "message", "text": "It is 7."}, shell("pwd"), graded])
+    assert list(results.search("GRADE")["where"]) == ["grader"]
+    assert "<dd>It is 7.</dd>" in trace(results, results.records[0])
+    answer = json.dumps({"label": "no", "quote": "GRADE: I"})
+    with ModelServer([answer]) as server, pytest.warns(match="not in their transcript"):
+        assert not results.scan("Well?", model=labeller(server))["quote_found"][0]
 
 
 def test_search_reads_output_and_imported_logs_and_survives_damage():
@@ -235,3 +301,21 @@ def test_redacted_results_keep_their_causes_and_quote_nothing():
     assert public.trials[columns].equals(results.trials[columns])
     assert public.search("tests").empty
     assert not any(text in json.dumps(public.records) for text in ("All tests", "../", "quince"))
+
+
+def test_redaction_keeps_no_answer_under_a_labels_name_and_no_error_of_a_call():
+    class Sorts(al.BaseSuite):
+        name = "sorts"
+
+        def tasks(self):
+            return [al.Task("a", "v1", {"topic": "fruit", "size": "small"})]
+
+        def run_trial(self, trial):
+            trial.transcript.event("retry", text="quince", usage={"llm_calls": 1})
+            return al.Outcome(
+                al.Status.SCORED, 0, False, (), {"category": "quince", "size": "quince"}
+            )
+
+    public = al.run(Sorts(), ["noop"], progress=False).redacted()
+    assert public.trials["topic"][0] == "fruit" and len(public.calls) == 1
+    assert "quince" not in public.trials.to_csv() + public.calls.to_csv()

@@ -1,5 +1,6 @@
 """JUnit XML and Markdown summaries, as other people's parsers read them."""
 
+import re
 import shlex
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
-from support import pages
+from support import made_up, pages
 
 import agentlab as al
 from agentlab import cli
@@ -97,6 +98,25 @@ def test_each_ending_of_a_trial_and_each_failed_gate_is_a_case():
     assert kinds("stored.xml") == kinds("more.xml")[:12] == [*trials, *["Failure"] * 6]
     agentlab("leaderboard r --markdown ranks.md")
     assert "| Rank | Agent |" in Path("ranks.md").read_text()
+
+
+def test_a_pilot_lists_the_trials_that_it_left_out():
+    run("yes", "--pilot 2 --junit run.xml")
+    assert kinds("run.xml").count("Skipped") == 4
+
+
+def test_pooled_runs_keep_their_cases_apart_and_a_suites_name_may_have_a_dot():
+    rows = [made_up.record("t", n) | {"run_id": f"r{n}", "suite": "bench-2.0"} for n in (0, 100)]
+    results = al.Results([], imported=rows)
+    assert kinds(str(results.export("a.xml", format="junit"))) == ["Failure", None]
+    assert f"| {rows[0]['agent']} (" in results.export("a.md", format="markdown").read_text()
+
+
+def test_an_agent_gives_the_runner_no_command():
+    run("a\\n::error::b\\nc ##[error]d", "--out r")
+    printed = agentlab("show r a", GITHUB_ACTIONS="true")
+    assert "error::b" in printed and not re.search(r"(?m)^\s*::|##\[", printed)
+    assert "##[error]d" in agentlab("show r a", GITHUB_ACTIONS="")
 
 
 def test_an_agents_text_stays_text():

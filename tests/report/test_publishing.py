@@ -12,7 +12,7 @@ from support.transcripts import told
 import agentlab as al
 from agentlab import report
 from agentlab.report import annex, write_report, write_site
-from agentlab.report.markup import tag
+from agentlab.report.markup import table, tag
 from agentlab.report.page import Page
 from agentlab.report.shelf import SHELF_VARIABLE
 
@@ -81,6 +81,14 @@ def test_tables_sort_filter_and_hold_their_headings_and_cells_lead_to_traces(pag
     with page.expect_download() as saved:
         page.locator("a[download='trials.csv']").click()
     assert Path(saved.value.path()).read_text().count("wrong answer") == 480
+
+
+def test_figures_sort_as_figures_beside_a_word(page):
+    cells = ["0.25", "error", "1,200", "-3", "900", "0.3"]
+    annex.write_page(file := Path("a.html").absolute(), Page("T", table(["N"], zip(cells))))
+    page.goto(file.as_uri())
+    page.get_by_role("button", name="N").click()
+    assert page.locator("td").all_inner_texts() == ["-3", "0.25", "0.3", "900", "1,200", "error"]
 
 
 def test_a_large_page_stays_small_and_reaches_every_trial_with_no_script(page, monkeypatch):

@@ -18,9 +18,12 @@ import agentlab as al
 from agentlab import report
 from agentlab.agents.llm import LLMAgent
 from agentlab.cli import main
+from agentlab.core.changes import Changes
+from agentlab.core.secrets import Secrets
 from agentlab.plots.data import table_of
-from agentlab.report import evidence
+from agentlab.report import diffs, evidence
 from agentlab.report.glossary import explained
+from agentlab.report.shelf import trial_anchor
 from agentlab.report.trace import side_by_side, trace
 
 LS = {"kind": "tool_call", "name": "shell", "arguments": {"command": "ls"}}
@@ -90,6 +93,30 @@ def test_damage_and_odd_events_lose_nothing_else():
     assert "Weather" in shown and "&lt;b&gt;grey" in shown
     assert shown.count("is damaged") == 2
     assert "The same call, 4 more times" in shown
+
+
+def test_a_diff_names_links_modes_and_line_ends_and_deletes_nothing_at_a_cut(tmp_path):
+    long = "".join(f"line {n}\n" for n in range(30_000))
+    for name, text in {"link": "a\n", "mode": "a\n", "ends": "a\n", "long": long}.items():
+        (tmp_path / name).write_text(text)
+    with (changes := Changes()).during(1, tmp_path, bool):
+        (tmp_path / "link").unlink()
+        (tmp_path / "link").symlink_to("mode")
+        (tmp_path / "mode").chmod(0o700)
+        (tmp_path / "ends").write_bytes(b"a\r\n")
+        (tmp_path / "long").write_text("a new first line, longer than the others\n" + long)
+    changes.save(tmp_path / "kept", Secrets())
+    shown = text_of(diffs.recorded(tmp_path / "kept"))
+    assert all(said in shown for said in ("a link to mode", "to -rwx------", "line ends differ"))
+    assert "+a new first line" in shown and "-line" not in shown
+
+
+def test_a_near_miss_is_not_shown_as_full_marks():
+    assert text_of(evidence.verdict(made_up.record("a", 99.7))) == "scored 99.7"
+
+
+def test_two_tables_of_one_name_have_their_own_traces():
+    assert trial_anchor(made_up.record("a", 0)) != trial_anchor(made_up.record("a", 100))
 
 
 @pytest.mark.slow

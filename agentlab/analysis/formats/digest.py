@@ -87,28 +87,37 @@ def write(results: Trials, path: Path, name: str) -> Path:
 def of_run(results: Trials) -> Digest:
     """Give a case for each trial, the mean of each agent, and the trials that did not pass."""
     records = results.records
-    cases = [_case(record, results.diagnosis(record)) for record in records]
+    # A server takes cases of one name for one, so a pass could hide a failure.
+    is_pooled = len({record["run_id"] for record in records}) > 1
+    cases = [_case(record, results.diagnosis(record), is_pooled) for record in records]
     suites, runs = (", ".join(dict.fromkeys(r[k] for r in records)) for k in ("suite", "run_id"))
     words = {"failure": "failed", "error": "in error", "skipped": "without a verdict"}
     endings = [words.get(case.ending, case.ending) for case in cases]
     counts = ", ".join(f"{endings.count(e):,} {e}" for e in dict.fromkeys(endings))
     lines = [("Trials", f"{counts}. Run: {runs}."), *(("", text) for text in results.notices)]
     lines += [("", text) for text in (*results.doubts(), *results.footnotes())]
-    wrong = [case for case in cases if case.ending in ("failure", "error")]
+    wrong = (
+        {"agent": _who(record), "task": case.name, "why": case.message}
+        for record, case in zip(records, cases, strict=True)
+        if case.ending in ("failure", "error")
+    )
     tables: dict[str, Table] = {
         "Scores": readable_summary(results.summary()).to_dict("records"),
-        "Trials that did not pass": [
-            {"agent": c.group.partition(".")[2], "task": c.name, "why": c.message} for c in wrong
-        ],
+        "Trials that did not pass": list(wrong),
     }
     return Digest(suites, lines, tables, cases)
 
 
-def _case(record: Row, found: Diagnosis) -> Case:
+def _who(record: Row) -> str:
+    return f"{record['agent']} ({record['mode']})"
+
+
+def _case(record: Row, found: Diagnosis, is_pooled: bool) -> Case:
     name = f"{record['task_id']} {record['columns'].get('name') or ''}".strip()
     name += f", trial {record['trial']}" * (record["trial"] > 1)
     name += f", under {record['stress']}" if record.get("stress") else ""
-    group = f"{record['suite']}.{record['agent']} ({record['mode']})"
+    name += f", in {record['run_id']}" * is_pooled
+    group = f"{record['suite']}.{_who(record)}"
     return Case(group, name, *_ending(record, found), record["duration_s"] or 0)
 
 

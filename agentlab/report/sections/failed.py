@@ -90,7 +90,7 @@ def _all_trials(results: Results, views: dict[str, View]) -> Html | None:
             _who(r, names.plain(r)),
             r["trial"],
             results.diagnosis(r).cause or ("passed" if r["status"] == "scored" else r["status"]),
-            *(None if r[name] is None else format(r[name], form) for name, form in _SPENT.values()),
+            *(None if r[name] is None else number(r[name], form) for name, form in _SPENT.values()),
         ]
         for r in results.records
         if r["status"] != "pending"
