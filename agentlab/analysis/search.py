@@ -147,7 +147,15 @@ def _sieve(text: str, spell: Callable[[str], set[str]]) -> Callable[[bytes, int]
         needle = b"".join(forms.pop() for forms in letters)
         return lambda data, start: data.find(needle, start)
     pattern = re.compile(b"".join(b"(?:%b)" % b"|".join(map(re.escape, f)) for f in letters))
-    return lambda data, start: found.start() if (found := pattern.search(data, start)) else -1
+    # A pattern is slow, so it waits for bytes that have the rarest letter in some form.
+    rarest = max(letters, key=lambda forms: min(map(len, forms)))
+    hints = [form for form in rarest if not any(other in form for other in rarest - {form})]
+
+    def find(data: bytes, start: int) -> int:
+        found = (start or any(hint in data for hint in hints)) and pattern.search(data, start)
+        return found.start() if found else -1
+
+    return find
 
 
 def _read(path: str) -> bytes:

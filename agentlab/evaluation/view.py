@@ -12,6 +12,7 @@ from typing import Any
 from agentlab.analysis import Results
 from agentlab.analysis.formatting import readable_summary
 from agentlab.analysis.metrics import names_in
+from agentlab.analysis.redaction import LEFT_OUT, is_redacting
 from agentlab.core.errors import InputError
 from agentlab.core.records import Usage
 from agentlab.report import blocks, markup
@@ -21,6 +22,8 @@ from agentlab.runner.plan import Plan
 from agentlab.terminal import table
 
 _SIMPLE = "agentlab.evaluation.simple:Simple"
+# The fields that are themselves a check.
+_HIDDEN = ("rubric", "regex", "schema")
 _METRIC_HEADS = ("Metric", "Agent", "Mean", "95% interval", "Tasks", "Scored")
 _ROLES = {"grader": "The grader", "user": "The simulated user"}
 
@@ -73,6 +76,8 @@ class EvaluationView(View):
         start = [near(own["target"]), "run"]
         if is_simple := own["target"] == _SIMPLE:
             start, values = [near(values["dataset_path"])], _given_to_simple(own["values"])
+        if is_redacting():
+            values |= {name: LEFT_OUT for name in _HIDDEN if name in values}
         values |= {"trials": plan.trials, "seed": plan.seed}
         settings, commands, needs = run_flags(plan) | {"trials": None, "seed": None}, [], []
         for agent in plan.agents:

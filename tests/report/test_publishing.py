@@ -170,6 +170,15 @@ def test_redaction_reaches_every_file_of_a_site_and_a_users_own_cells():
     assert "quince" not in everything_in("site")
 
 
+def test_a_redacted_page_does_not_repeat_an_evaluations_check(monkeypatch):
+    Path("d.csv").write_text("q\nWhich fruit?\n")
+    words = ["--prompt", "{q}", "--scorer", "pattern", "--regex", "quince", "--agent", "noop"]
+    agentlab("eval", "d.csv", *words, "--out", "run")
+    assert "quince" in text_of(report.provenance(al.load("run")))
+    monkeypatch.setenv("AGENTLAB_REDACT", "1")
+    assert "quince" not in text_of(report.provenance(al.load("run")))
+
+
 def test_a_folder_that_is_not_ours_is_not_replaced():
     Path("page-files").mkdir()
     with pytest.raises(al.InputError, match="page-files is not agentlab's"):

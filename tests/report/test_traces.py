@@ -165,7 +165,7 @@ def test_findings_say_where_each_agent_breaks_or_that_nobody_knows():
     said = text_of(report.findings(al.Results([], imported=rows)))
     assert (
         "a failed 2 of 4 trials: hit a limit (1) and wrong answer (1). "
-        "It failed most in b (2 of 2). It claimed success in 1." in said
+        "Its rate of failure is highest in b (2 of 2). It claimed success in 1." in said
     )
     assert "no failure has a known cause" in text_of(report.findings(made_up.results([[0]])))
 

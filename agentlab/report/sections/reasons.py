@@ -36,7 +36,7 @@ def sentences(results: Results) -> Iterator[str]:
         listed = [f"{cause} ({n:,})" for cause, n in causes.most_common() if cause != UNKNOWN]
         listed += [f"no known cause ({causes[UNKNOWN]:,})"] * bool(causes[UNKNOWN])
         said += f": {some(listed, len(CAUSES))}." if failed else "."
-        said += f" It failed most in {place}." if (place := _weakest(own)) else ""
+        said += f" Its rate of failure is highest in {place}." if (place := _weakest(own)) else ""
         flags = [f"{FLAG_WORDS[name]} in {n:,}" for name, n in _flags(results, own).items()]
         yield said + (f" It {some(flags)}." if flags else "")
     if rest := len(told[_MOST_SAID:]):
@@ -61,7 +61,7 @@ def causes(results: Results) -> Section:
                 *(flags[name] if is_known else "" for name in FLAGS),
             ]
         )
-    headings = ["Agent", "Failed", "Main cause", "Fails most in"]
+    headings = ["Agent", "Failed", "Main cause", "Highest rate in"]
     meanings = facts((cause, meaning) for cause, meaning in CAUSES.items() if cause in seen)
     if not seen:
         return Section()
