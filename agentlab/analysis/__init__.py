@@ -5,10 +5,11 @@ from agentlab.analysis.design import Design
 from agentlab.analysis.export import write_table
 from agentlab.analysis.horizon import horizon
 from agentlab.analysis.intervals import interval
+from agentlab.analysis.opening import load
 from agentlab.analysis.power import sample_size
 from agentlab.analysis.regression import regression
 from agentlab.analysis.repeats import pass_at_k, reliability
-from agentlab.analysis.results import Results, load
+from agentlab.analysis.results import Results
 from agentlab.analysis.stress import stress_pairs, stress_summary
 
 __all__ = [

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from agentlab.analysis import pooling
 from agentlab.analysis.design import design_of
+from agentlab.analysis.opening import load
 from agentlab.analysis.ranking import check_grouping
-from agentlab.analysis.results import Results, load
+from agentlab.analysis.results import Results
 from agentlab.core.errors import InputError
 from agentlab.core.records import NOT_NEEDED, SCORE_FROM
 from agentlab.runner.folder import RunFolder
