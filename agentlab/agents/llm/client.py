@@ -8,7 +8,6 @@ import random
 import threading
 import time
 from collections.abc import Callable, Coroutine, Sequence
-from concurrent.futures import wait
 from dataclasses import replace
 
 from pydantic_ai.messages import ModelMessage
@@ -132,8 +131,12 @@ class Client:
         self, attempt: Coroutine[None, None, Answer], cancel: threading.Event, clock: Clock
     ) -> Answer:
         call = asyncio.run_coroutine_threadsafe(attempt, self._loop)
+        # A bare lock is the cheapest thing to wait on, and every waiting trial wakes at each tick.
+        running = threading.Lock()
+        running.acquire()
+        call.add_done_callback(lambda _: running.release())
         try:
-            while not wait([call], _TICK_SECONDS).done:
+            while not running.acquire(timeout=_TICK_SECONDS):
                 if cancel.is_set():
                     raise Cancelled
                 if clock.left == -math.inf:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from agentlab.core.records import Usage
@@ -10,7 +9,12 @@ from agentlab.gateway.apis import Json
 from agentlab.gateway.prices import Price
 
 if TYPE_CHECKING:
+    from pydantic_ai.messages import ModelResponse
+
     from agentlab.agents.llm.answers import Answer
+
+# To find that a model has no price takes a search through every name in the list.
+_UNLISTED: set[tuple[str | None, ...]] = set()
 
 
 def usage_of(answer: Answer, price: Price | None) -> Usage:
@@ -25,8 +29,7 @@ def usage_of(answer: Answer, price: Price | None) -> Usage:
     if price:
         cost = price.of(used.input_tokens, used.output_tokens, used.cache_read_tokens)
     elif cost is None:
-        with suppress(LookupError, ValueError, AssertionError):
-            cost = float(response.cost().total_price)
+        cost = _listed_cost(response)
     # A stream opens with a count of 0 or 1 for its output, and gives the true one at its end.
     is_open = answer.error and not answer.ending and used.output_tokens <= 1
     is_missing = answer.begun and not used.output_tokens
@@ -46,3 +49,14 @@ def call_of(answer: Answer, usage: Usage) -> Json:
         "reasoning_tokens": next((count for count in thought if count is not None), None),
         "tool_calls": len(response.tool_calls),
     }
+
+
+def _listed_cost(response: ModelResponse) -> float | None:
+    model = response.provider_name, response.provider_url, response.model_name
+    try:
+        return None if model in _UNLISTED else float(response.cost().total_price)
+    except LookupError:
+        _UNLISTED.add(model)
+    except (ValueError, AssertionError):
+        pass
+    return None
