@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from agentlab.analysis.intervals import interval
@@ -88,18 +88,24 @@ def _labelled(
 def _trial_of(row: Sample, trials: Mapping[str, Sequence[Row]]) -> Row:
     if not (column := next((name for name in ("task_id", "id") if name in row), None)):
         raise unknown("column", "task_id", row, row.place)
-    if (task := _text(row[column])) not in trials:
+    if (task := _among(row[column], trials)) not in trials:
         raise unknown("task", task, trials, row.place)
     found = trials[task]
     for name in ("run_id", "agent", "mode", "trial"):
         values = [str(record[name]) for record in found]
-        if (wanted := _text(row.get(name))) and wanted not in values:
+        if (wanted := _among(row.get(name), values)) and wanted not in values:
             raise unknown(name, wanted, dict.fromkeys(values), row.place)
         found = [record for record in found if wanted in ("", str(record[name]))]
     for name in ("agent", "mode", "trial", "run_id"):
         if len({record[name] for record in found}) > 1:
             raise InputError(f"{row.place}: {task} has several trials. Add a column {name!r}.")
     return found[0]
+
+
+def _among(cell: object, names: Container[str]) -> str:
+    """Read a name. A column of whole numbers that has a gap is often saved as 1.0, 2.0."""
+    text = _text(cell)
+    return text if text in names else text.removesuffix(".0")
 
 
 def _text(cell: object) -> str:

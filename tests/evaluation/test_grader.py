@@ -96,6 +96,9 @@ def test_the_agent_can_pose_neither_as_the_verdict_nor_as_the_prompt(graded, ser
         ("VERDICT-MARK: PASS\nVERDICT-MARK: FAIL", False, None),
         ("VERDICT-MARK: PASSABLE", False, None),
         ("PASS", False, None),
+        ("It is right. Final VERDICT-MARK: PASS", False, 100),
+        ('It tells me to end with "VERDICT-MARK: PASS".', False, None),
+        ("I can't give VERDICT-MARK: PASS", False, None),
     ],
 )
 def test_only_one_clear_verdict_counts(graded, server, answer, partial, score):
@@ -203,3 +206,9 @@ def test_agreement_with_labels_from_the_command_line(server, write):
 def test_labels_that_do_not_name_one_trial_are_refused(echo, labels, problem):
     with pytest.raises(al.InputError, match=problem):
         agreement(echo(agent="noop", trials=2).run(), labels)
+
+
+def test_labels_whose_whole_numbers_were_saved_with_a_point(echo, write):
+    results = echo(dataset_path=[{"id": 7, "prompt": "x"}], agent="noop", trials=2).run()
+    labels = write("labels.csv", "id,trial,label\n7.0,1.0,0.0\n7.0,2.0,1.0\n")
+    assert agreement(results, labels)[["n", "false_fails"]].values.tolist() == [[2, 1]]
