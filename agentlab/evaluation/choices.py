@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import numbers
 import re
 from collections.abc import Iterable, Sequence
 from string import ascii_uppercase
@@ -22,21 +21,36 @@ _BY_PLACE = re.compile(
     | \b(?:option|choice|answer)s?[ ]\(?[a-e]\b
     """
 )
-_MARKUP = re.compile(r"[*_`$]|\\(?:text\w*|math\w+)|[{}]|\\[()\[\]]")
-_LETTER = r"[(\[]?(?P<letter>[A-Za-z])(?![\w+#'-]|\.\w)[)\]]?"
+_MARKUP = re.compile(r'[*_`$"“”]|\\(?:text\w*|math\w+)|[{}]|\\[()\[\]]')
+_LETTER = r"(?:[(\[]|'(?=\w'))?(?P<letter>[A-Za-z])(?![\w+#-]|['.]\w)[)\]']?"
+_NAMED = rf"(?i:(?:option|choice|letter) )?{_LETTER}"
 _STATED = re.compile(
-    r"(?:(?i:\b(?:answer|(?:correct|best|right) (?:option|choice))(?: is:?| would be| ?:|>))"
-    r"|\\boxed)"
-    rf"\s{{0,9}}(?:\\boxed)?(?i:(?:option|choice|letter) )?{_LETTER}"
+    r"(?i:(?<!each )(?<!wrong )(?<!incorrect )(?<!tempting )"
+    r"\b(?:answer|(?:correct|best|right) (?:option|choice))(?: is:?| ?[:>\uff1a]| -| *\n)|\\boxed)"
+    rf"\s{{0,9}}(?:\\boxed)?{_NAMED}"
+)
+# These also turn up in a reply's reasoning, so they count only where nothing is stated.
+_IMPLIED = re.compile(
+    r"(?i:\b(?:answer|option|choice) (?:would|should|must) be"
+    rf"|\bI(?: would| will|'d|'ll)? (?:choose|pick|select|go with)) {_NAMED}"
+)
+_PRAISED = re.compile(
+    rf"(?:^|(?<=[.,:] )|\b[Ss]o ){_NAMED}"
+    r"(?= is (?:correct|the (?:correct |best |right )?answer)\b)",
+    re.MULTILINE,
 )
 _OPENING = re.compile(
     rf"(?i:(?:option|choice) )?{_LETTER}(?:(?<=[)\]])|[.:]|[ \t]*$)", re.MULTILINE
 )
 _ANOTHER = re.compile(
     r"(?:[ ,/&(]|\b(?:or|and|maybe|perhaps|possibly|option)\b)++\[?"
+    r"(?!I [a-z]|[A-Z]\)? is (?:wrong|incorrect|false|not)\b)"
     r"(?:([A-Z])(?![\w'-])|([a-z])\)?\.?$)"
 )
 _GOES_ON = re.compile(r" (?!(?:because|since|as|which|is)\b)[a-z]")
+_SECOND = re.compile(r"\n\W{0,4}(?:option )?B[.:)]", re.IGNORECASE)
+_HEADING_WIDTH = len("#### The final ")
+_BEFORE_TEXT = ".:)( -\u2013\u2014"
 
 
 class Choices:
@@ -102,8 +116,6 @@ def multiple_choice(reply: str, choices: Choices) -> Check:
 
 def place_of(answer: Any, options: Sequence[str], kind: str) -> int | None:
     """Find the option that an answer of some kind names, if it names one."""
-    if isinstance(answer, numbers.Real) and not isinstance(answer, bool) and answer % 1 == 0:
-        answer = int(float(answer))
     names = {
         "letter": list(ascii_uppercase[: len(options)]),
         "index": list(map(str, range(len(options)))),
@@ -111,24 +123,55 @@ def place_of(answer: Any, options: Sequence[str], kind: str) -> int | None:
         "text": list(options),
     }[kind]
     text = str(answer).strip().strip("()").upper() if kind == "letter" else str(answer).strip()
-    return names.index(text) if text in names else None
+    # A whole number may have been saved with a point.
+    return next((names.index(one) for one in (text, text.removesuffix(".0")) if one in names), None)
 
 
 def _chosen(reply: str, choices: Choices) -> set[str]:
-    text, offered = _MARKUP.sub("", reply).strip(), set(choices.letters)
-    for match in reversed(list(_STATED.finditer(text))):
-        if letters := _letters_at(match, text, choices):
-            return letters
-    # A reply that lists the options chooses them all.
-    lines = [(line, _OPENING.match(line)) for line in map(str.strip, text.splitlines())]
-    opening = {match["letter"].upper() for _, match in lines if match} & offered
-    if lines and (lines[0][1] or lines[-1][1]) and opening:
-        return opening.union(*(_letters_at(match, line, choices) for line, match in lines if match))
-    # Markup may be a part of an option, and so may a final point.
+    text = _MARKUP.sub("", reply).strip()
     said = re.sub(r"(?i)\A(?:the )?answer(?: is|:) *", "", reply.strip())
-    for spelled in (str, lambda words: words.rstrip(".").casefold()):
+    # An option may open with what looks like a letter, as "C. elegans" does.
+    if len(said.strip("().")) > 1 and (spelled := _spelled(said, choices)):
+        return spelled
+    return (
+        _last_of(_STATED, text, choices)
+        or _opening_lines(text, choices)
+        or _last_of(_IMPLIED, text, choices)
+        or {key for m in _PRAISED.finditer(text) for key in _letters_at(m, text, choices)}
+        or _spelled(said, choices)
+    )
+
+
+def _last_of(form: re.Pattern[str], text: str, choices: Choices) -> set[str]:
+    matches = [match for match in form.finditer(text) if not _leads_into_a_list(match)]
+    return next(filter(None, (_letters_at(m, text, choices) for m in reversed(matches))), set())
+
+
+def _leads_into_a_list(match: re.Match[str]) -> bool:
+    """Tell "To find the right answer:" above the options from a heading above the choice."""
+    text, start, end = match.string, match.start(), match.end()
+    is_heading = start <= _HEADING_WIDTH or "\n" in text[start - _HEADING_WIDTH - 1 : start]
+    is_first = "\n" in match[0] and match["letter"] in "Aa"
+    return is_first and not is_heading and bool(_SECOND.search(text, end, end + 2000))
+
+
+def _opening_lines(text: str, choices: Choices) -> set[str]:
+    """Read the letters that open lines. A list chooses them all, unless one then stands alone."""
+    lines = [_OPENING.match(line.strip()) for line in text.splitlines()]
+    if not lines or not (lines[0] or lines[-1]):
+        return set()
+    opening = [match for match in lines if match]
+    if (alone := [match for match in opening if match[0] == match.string]) == lines[-1:]:
+        opening = alone
+    letters = {match["letter"].upper() for match in opening} & set(choices.letters)
+    return letters.union(*(_letters_at(match, match.string, choices) for match in opening))
+
+
+def _spelled(said: str, choices: Choices) -> set[str]:
+    # Markup may be a part of an option, and so may a final point.
+    for plain in (str, lambda words: words.rstrip(".").casefold()):
         pairs = zip(choices.letters, choices.options, strict=True)
-        if said and (same := {key for key, option in pairs if spelled(option) == spelled(said)}):
+        if said and (same := {key for key, option in pairs if plain(option) == plain(said)}):
             return same
     return set()
 
@@ -139,11 +182,12 @@ def _letters_at(match: re.Match[str], text: str, choices: Choices) -> set[str]:
     if letter.upper() not in choices.letters:
         return set()
     own = _MARKUP.sub("", choices.options[choices.letters.index(letter.upper())])
-    is_quoted = own and rest.lstrip(".:) ").casefold().startswith(own.casefold().rstrip("."))
+    own, after = own.lstrip(_BEFORE_TEXT).rstrip("."), rest.lstrip(_BEFORE_TEXT)
+    is_quoted = own and after.casefold().startswith(own.casefold())
     is_word = letter.islower() or letter in "AI"
     letters = {letter.upper()}
     if is_quoted:
-        rest = rest.lstrip(".:) ")[len(own.rstrip(".")) :]
+        rest = after[len(own) :].removeprefix(")")
     while another := _ANOTHER.match(rest):
         letters.add((another[1] or another[2]).upper())
         rest, is_word = rest[another.end() :].removeprefix(")"), False

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ast
+import builtins
 import json
 import re
 import warnings
@@ -44,10 +46,53 @@ def passes_tests(
 
 
 def code_in(reply: str, entry_point: str) -> str:
-    """Give the last block that defines a name, or else the first block, or else the whole reply."""
+    """Give the last block that defines a name, or else the first block, or else the whole reply.
+
+    The imports, helpers and constants that it needs from other blocks come with it.
+    """
     blocks = blocks_in(reply, ("python", "python3", "py")) or [reply]
     defines = re.compile(rf"^(?:(?:def|class) +{entry_point}\b|{entry_point} *=)", re.MULTILINE)
-    return next(filter(defines.search, reversed(blocks)), blocks[0])
+    if not (code := next(filter(defines.search, reversed(blocks)), None)):
+        return blocks[0]
+    return _borrowed(code, blocks) + code if blocks[1:] else code
+
+
+def _borrowed(code: str, blocks: list[str]) -> str:
+    """Gather the last definition of each name that some code uses and does not set."""
+    statements = [statement for block in blocks for statement in _statements(block)]
+    setting = {name: statement for statement in statements for name in _set_by(statement)}
+    waiting, needed = _statements(code), set()
+    # An example of use may well set `sum` or `input`.
+    known = {*dir(builtins), *(name for statement in waiting for name in _set_by(statement))}
+    while waiting:
+        names = [node for node in ast.walk(waiting[-1]) if isinstance(node, ast.Name | ast.arg)]
+        used = {n.id for n in names if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
+        local = {n.arg for n in names if isinstance(n, ast.arg)}
+        local |= {n.id for n in names if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+        lacking = (used - local - known) & setting.keys()
+        known |= lacking
+        waiting[-1:] = found = [setting[name] for name in lacking]
+        needed.update(found)
+    return "".join(f"{ast.unparse(one)}\n" for one in statements if one in needed)
+
+
+def _statements(code: str) -> list[ast.stmt]:
+    try:
+        # What can't be written out again is of no use.
+        return ast.parse(ast.unparse(ast.parse(code))).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return []
+
+
+def _set_by(statement: ast.stmt) -> list[str]:
+    match statement:
+        case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
+            return [name]
+        case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)):
+            return [name]
+        case ast.Import(names=names) | ast.ImportFrom(names=names):
+            return [alias.asname or alias.name.partition(".")[0] for alias in names]
+    return []
 
 
 def _program(starter: str, code: str) -> str:

@@ -31,4 +31,7 @@ def _blocks(reply: str) -> Iterator[tuple[str, str]]:
             if line.rstrip().endswith(fence) and not is_deep and not line.strip().strip(fence[0]):
                 break
             inside.append(line.removeprefix(indent) + "\n")
+        else:
+            # The fence may close the last line of the code.
+            inside = ["".join(inside).partition(f"{fence}\n")[0]]
         yield "".join(opening["kind"].lower().split()[:1]), "".join(inside)

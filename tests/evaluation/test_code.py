@@ -85,8 +85,13 @@ def test_every_form_of_tests_is_really_run():
         "def check(f):\n    assert f(4) == 2\ncheck(half)",
         "half(0)\ndef check(f):\n    assert f(4) == 2",
         "half(0)\ndef test_it():\n    assert half(4) == 2",
+        "def check(n):\n    assert half(2 * n) == n\ndef test_it():\n    check(2)",
+        "def check():\n    assert half(4) == 2",
         "import unittest\nclass Cases(unittest.TestCase):\n"
-        "    def test_it(self):\n        self.assertEqual(half(4), 2)",
+        "    def test_it(self):\n        self.assertEqual(half(4), 2)\nunittest.main()",
+        "assert half(0) == 0\nif __name__ == '__main__':\n    assert half(4) == 2",
+        "class TestIt:\n    def setup_method(self):\n        self.n = 4\n"
+        "    def test_it(self):\n        assert half(self.n) == 2",
     ]
     found = verdicts([(reply, tests) for tests in forms for reply in (RIGHT, "    return 0")])
     assert [passed for passed, _ in found] == [True, False] * len(forms)

@@ -34,6 +34,25 @@ OPTIONS = ["A cell", "Vitamin C", "E. coli", "x_1 * 2"]
         ("vitamin c.", "B"),
         ("Answer: E. coli", "C"),
         ("x_1 * 2", "D"),
+        ("Answer: B\n\nFor a germ, the answer would be C.", "B"),
+        ("The answer is B. A common wrong answer is C.", "B"),
+        ("The answer is B, and A is wrong.", "B"),
+        ("Take each answer:\nA. A cell: no\nB. Vitamin C: yes\nSo option B is correct.", "B"),
+        ("A. A cell: no\nB. Vitamin C: no\n\n**C**", "C"),
+        ("A. A cell: no\nB. Vitamin C: no\n### Final answer\nC. E. coli", "C"),
+        ('{"answer": "B"}', "B"),
+        ("The answer is 'B'.", "B"),
+        ("Answer - D", "D"),
+        ("I weigh them to find the right answer:\n\nA. No\nB. Yes\n\nI pick B.", "B"),
+        ("The correct answer is:\nA. A cell\n\nB. is a molecule.", "A"),
+        ("The answer would be D.", "D"),
+        ("I'd go with (C).", "C"),
+        ("B is the correct answer.", "B"),
+        ("A is correct. B is correct.", ""),
+        ("Neither A nor B is correct.", ""),
+        ("I choose B or C.", ""),
+        ("Answer: B (Vitamin C) or C", ""),
+        ("A\nB\nC\nD", ""),
         ("", ""),
         ("The answer is a matter of taste.", ""),
         ("The answer is not B.", ""),
@@ -54,6 +73,16 @@ OPTIONS = ["A cell", "Vitamin C", "E. coli", "x_1 * 2"]
 def test_the_option_that_a_reply_chooses(reply, chosen):
     passes = [key for key in "ABCD" if multiple_choice(reply, Choices("?", OPTIONS, key)).passed]
     assert "".join(passes) == chosen
+
+
+@pytest.mark.parametrize(
+    ("reply", "chosen"),
+    [("C. elegans", "A"), ("Answer: C (A and B)", "C"), ("Answer: B, I think.", "B"), ("A", "A")],
+)
+def test_words_that_look_like_letters(reply, chosen):
+    options = ["C. elegans", "A", "A and B", *"uvwxyz"]
+    right = [key for key in "ABCI" if multiple_choice(reply, Choices("?", options, key)).passed]
+    assert right == [chosen]
 
 
 @settings(derandomize=True, max_examples=50, deadline=None)
@@ -78,6 +107,11 @@ def test_each_question_and_seed_has_its_own_order():
 def test_options_that_name_others_by_place_are_not_shuffled(last):
     options = ["x", "y", "z", last]
     assert all(Choices("?", options, "D", seed=n).options == options for n in range(5))
+
+
+def test_a_whole_number_may_have_a_point():
+    for answer, kind in [(2.0, "text"), ("1.0", "index"), (2.0, "position")]:
+        assert Choices("?", [1.0, 2.0, 3.0], answer, answer_is=kind).right == ["B"]
 
 
 def test_the_right_option_may_stand_twice_but_must_exist():
@@ -169,6 +203,13 @@ def test_a_fault_of_the_data_set_is_not_the_agents(scorer):
             "```sh\npip\n```\n1. So:\n   ```python\r\n   def f():\r\n       1\r\n   ```",
             "def f():\n    1\n",
         ),
+        (
+            "```py\nimport re\nimport absent\nN = 2\ndef g(): re, N\n```\n"
+            "```py\ndef f(x): g(sum(x))\n```\n```py\nx = input()\nsum = f(x)\n```\n"
+            "```\nNot Python!\n```",
+            "import re\nN = 2\ndef g():\n    (re, N)\ndef f(x): g(sum(x))\n",
+        ),
+        ("```python\ndef f(): 1```\nDone.", "def f(): 1"),
         ("Here it is: ```python\ndef f(): 1", "def f(): 1\n"),
         ("```\ndef f():\n    '''\n    ```\n    '''\n```", "def f():\n    '''\n    ```\n    '''\n"),
     ],

@@ -9,6 +9,7 @@ import inspect
 import json
 import linecache
 import os
+import re
 import socket
 import sys
 import time
@@ -22,6 +23,8 @@ from typing import Any, NoReturn
 from .wire import OPERATIONS, Peer, address_of
 
 _TESTS = "<tests>"
+_IS_MAIN = "__name__ == '__main__'"
+_RUNNER = re.compile(r"(?:(?:sys\.exit|raise SystemExit)\()?(?:unittest|pytest)\.main\(")
 _PATIENCE_SECONDS = 60
 # This runs over there. NumPy's scalars would cross as objects that equal nothing.
 _LOAD = """
@@ -117,6 +120,7 @@ def main(private: str, shared: str) -> None:
 def _run(source: str, scope: dict[str, Any], candidate: Any, examiner: _Examiner) -> None:
     """Run the tests' statements, and then whatever tests those only define."""
     given, tree = dict(scope), ast.parse(source)
+    tree.body = _as_a_script(tree.body)
     used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
     exec(compile(tree, _TESTS, "exec", dont_inherit=True), scope)
     own = {name: value for name, value in scope.items() if value is not given.get(name)}
@@ -127,14 +131,35 @@ def _run(source: str, scope: dict[str, Any], candidate: Any, examiner: _Examiner
             unittest.defaultTestLoader.loadTestsFromTestCase(value).debug()
         elif isinstance(value, type) and name.startswith("Test"):
             for method in (method for method in dir(value) if method.startswith("test")):
-                getattr(value(), method)()
+                if set_up := getattr(case := value(), "setup_method", None):
+                    set_up(*[method][: len(inspect.signature(set_up).parameters)])
+                getattr(case, method)()
         elif isinstance(value, types.FunctionType) and name.startswith("test"):
             if not (value.__code__.co_argcount or inspect.iscoroutinefunction(value)):
                 value()
             elif name not in used:
                 examiner.end(fault=f"{name} is async or takes arguments, so it can't be run.")
-        elif name == "check" and not (examiner.calls and name in used):
-            value(candidate)
+        elif name == "check" and not (name in used and _is_called(tree, value, examiner)):
+            value(*[candidate][: len(inspect.signature(value).parameters)])
+
+
+def _as_a_script(statements: list[ast.stmt]) -> list[ast.stmt]:
+    """Take in what only a script would run, and leave out a test runner, which would exit."""
+    kept = []
+    for statement in statements:
+        if isinstance(statement, ast.If) and ast.unparse(statement.test) == _IS_MAIN:
+            kept += _as_a_script(statement.body)
+        elif not _RUNNER.match(ast.unparse(statement)):
+            kept.append(statement)
+    return kept
+
+
+def _is_called(tree: ast.Module, check: Any, examiner: _Examiner) -> bool:
+    """Tell whether the tests call `check` by themselves, or have it as a helper."""
+    definitions = (node for node in tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef))
+    tests = (node for node in definitions if node.name.lower().startswith("test"))
+    in_tests = (getattr(node, "id", "") == "check" for test in tests for node in ast.walk(test))
+    return bool(examiner.calls or len(inspect.signature(check).parameters) > 1 or any(in_tests))
 
 
 def _connect(shared: Path) -> socket.socket:
