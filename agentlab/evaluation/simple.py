@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from agentlab.core.errors import InputError, TrialError, choose
 from agentlab.core.files import read_json, read_text
 from agentlab.core.records import Check
+from agentlab.core.settings import plain_key
 from agentlab.evaluation import fields, scorers
 from agentlab.evaluation.base import Evaluation
 from agentlab.evaluation.choices import ANSWER_KINDS, Choices, multiple_choice, place_of
@@ -39,6 +40,7 @@ SCORERS = {
     "passes_tests": (("answer", "entry_point"), ("starter",)),
     "model_graded": (("model_grader",), ("answer", "rubric", "partial")),
 }
+_BY_TEXT = ("exact_match", "contains", "pattern")
 _ROW = "row number"
 
 
@@ -101,6 +103,8 @@ class Simple(Evaluation):
         self._id = self.id or next(usual, _ROW)
         for number, sample in enumerate(samples if self._id == _ROW else (), 1):
             sample[_ROW] = number
+        if samples:
+            self._check_prompt(samples[0])
         if "multiple_choice" in self.scorer:
             self._answer_is = self.answer_is or self._kind_of_answers(samples)
         for sample in samples[: self.max_samples]:
@@ -139,12 +143,14 @@ class Simple(Evaluation):
         if name == "passes_tests":
             tests, entry_point = self._answer(sample), cell(sample, str(self.entry_point))
             tests = "\n".join(tests) if isinstance(tests, list) else tests
-            starter = cell(sample, self.starter) if self.starter else ""
+            starter = (self.starter and cell(sample, self.starter)) or ""
             return lambda output: passes_tests(output, tests, entry_point, starter=starter)
         return lambda output: self._read(name, sample, output.reply)
 
     def _read(self, name: str, sample: Sample, reply: str) -> Check:
         answer, ignore_case = self._answer(sample), self.ignore_case
+        if name in _BY_TEXT and any(isinstance(one, dict) for one in scorers.listed(answer)):
+            raise TrialError(f"The column {self.answer!r} holds a mapping, which is no answer.")
         match name:
             case "exact_match":
                 return scorers.exact_match(reply, answer, ignore_case=ignore_case)
@@ -200,10 +206,11 @@ class Simple(Evaluation):
         return best
 
     def _check_fields(self) -> None:
-        if not columns_in(self.prompt):
-            raise InputError(f"The prompt names no {{column}}, and is no file: {self.prompt!r:.80}")
-        if self.answer in columns_in(self.prompt) and "passes_tests" not in self.scorer:
-            warnings.warn(f"The prompt shows the agent the answer, {self.answer!r}.", stacklevel=1)
+        if self.rubric and re.fullmatch(r"[\w./\\~-]+", self.rubric, re.ASCII):
+            raise InputError(
+                f"The rubric {self.rubric!r} is no file, and no sentence. For a column, write "
+                f"{{{self.rubric}}}."
+            )
         for name in self.scorer:
             for field in (field for field in SCORERS[name][0] if not getattr(self, field)):
                 raise InputError(f"The scorer {name} needs {field} (--{field}).")
@@ -217,6 +224,20 @@ class Simple(Evaluation):
         ):
             if getattr(self, field):
                 warnings.warn(f"{field} has no effect on {', '.join(self.scorer)}.", stacklevel=1)
+
+    def _check_prompt(self, sample: Sample) -> None:
+        if not (shown := set(map(plain_key, columns_in(self.prompt, sample)))):
+            raise InputError(f"The prompt names no {{column}}, and is no file: {self.prompt!r:.80}")
+        if self.answer and plain_key(self.answer) in shown and "passes_tests" not in self.scorer:
+            warnings.warn(f"The prompt shows the agent the answer, {self.answer!r}.", stacklevel=1)
+        is_plain = self.answer and not self.answer_regex and self.scorer[0] in _BY_TEXT
+        answer = sample.get(str(self.answer)) if is_plain else None
+        if isinstance(answer, str) and re.fullmatch(r"""\[(["']).*\1\]""", answer):
+            warnings.warn(
+                f"{sample.place}: {answer:.60} is text, and counts as one answer. For a list of "
+                "right answers, use a form that has lists, such as JSON Lines.",
+                stacklevel=1,
+            )
 
     def _check_sample(self, sample: Sample) -> None:
         """Refuse a row that could not be scored, before anything is paid for."""
@@ -272,7 +293,7 @@ def _names(given: str | Sequence[str]) -> list[str]:
 
 
 def _text_or_file(text: str | Path) -> str:
-    is_file = isinstance(text, Path) or (not columns_in(text) and os.path.isfile(text))
+    is_file = isinstance(text, Path) or ("{" not in text and os.path.isfile(text))
     return re.sub(r"\r\n?", "\n", read_text(Path(text))).strip() if is_file else str(text)
 
 

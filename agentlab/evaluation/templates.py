@@ -9,12 +9,15 @@ from typing import Any
 from agentlab.core.errors import InputError, unknown
 from agentlab.evaluation.samples import Sample
 
-_SLOT = re.compile(r"\{\{([\w -]*)\}\}|\{(\w[\w -]*)\}")
+_BRACES = re.compile(r"\{\{([^{}\n]*)\}\}|\{([^{}\n]+)\}")
+_WORDS = re.compile(r"\w[\w -]*")
+# As str.format would take it: {a.b}, {a[0]}, {a!r} or {a:.2f}.
+_PART_OF = re.compile(r"(\w+)(?:[.\[!:]\S+)")
 
 
-def columns_in(template: str) -> list[str]:
+def columns_in(template: str, sample: Sample) -> list[str]:
     """List the columns that a template names."""
-    return [name for _, name in _SLOT.findall(template) if name]
+    return [name for _, name in _BRACES.findall(template) if name and _is_slot(name, sample)]
 
 
 def filled(template: str, sample: Sample) -> str:
@@ -25,6 +28,8 @@ def filled(template: str, sample: Sample) -> str:
     """
 
     def text(slot: re.Match[str]) -> str:
+        if not _is_slot(slot[1] or slot[2] or "", sample):
+            return "{}" if slot[0] == "{{}}" else slot[0]
         if not slot[2]:
             return f"{{{slot[1]}}}"
         value = cell(sample, slot[2], f" For the text itself, write {{{slot[0]}}}.")
@@ -33,7 +38,7 @@ def filled(template: str, sample: Sample) -> str:
         is_nested = isinstance(value, list | dict)
         return json.dumps(value, ensure_ascii=False, default=str) if is_nested else str(value)
 
-    return _SLOT.sub(text, template)
+    return _BRACES.sub(text, template)
 
 
 def cell(sample: Sample, column: str, hint: str = "") -> Any:
@@ -41,3 +46,9 @@ def cell(sample: Sample, column: str, hint: str = "") -> Any:
     if column not in sample:
         raise InputError(f"{unknown('column', column, sample, sample.place)}{hint}")
     return sample[column]
+
+
+def _is_slot(inside: str, sample: Sample) -> bool:
+    """Tell whether what stands in braces is meant for a column, even if there is none such."""
+    part = _PART_OF.fullmatch(inside)
+    return bool(_WORDS.fullmatch(inside) or inside in sample or (part and part[1] in sample))

@@ -12,6 +12,8 @@ from support.model_server import ModelServer
 import agentlab as al
 from agentlab.cli import main
 from agentlab.evaluation.base import load_class
+from agentlab.evaluation.samples import Sample
+from agentlab.evaluation.templates import filled
 from agentlab.evaluation.view import EvaluationView
 
 EXAMPLES = ROOT / "examples/evaluation"
@@ -62,6 +64,9 @@ def test_answers_that_can_be_read_in_two_ways_are_refused():
     [
         ({"prompt": "{qq}"}, "row 1: unknown column 'qq'. Did you mean 'q'"),
         ({"prompt": "{{q}}"}, "names no {column}"),
+        ({"prompt": "{q} {q.text}"}, "unknown column 'q.text'"),
+        ({"answer": "map"}, "holds a mapping"),
+        ({"rubric": "rubric.txt"}, "is no file"),
         ({"answer": "none"}, "row 1: The column 'none' has no value"),
         ({"answer": None}, "exact_match needs answer"),
         ({"scorer": "numerc"}, "Did you mean 'numeric'"),
@@ -72,8 +77,24 @@ def test_answers_that_can_be_read_in_two_ways_are_refused():
 )
 def test_bad_input_is_refused_before_any_run(tmp_path, options, problem):
     with pytest.raises(al.InputError, match=re.escape(problem)):
-        scores([{"q": "?", "a": "x", "r": "x", "none": None}], **options)
+        scores([{"q": "?", "a": "x", "r": "x", "none": None, "map": {"text": "x"}}], **options)
     assert not (tmp_path / "runs").exists()
+
+
+def test_a_column_may_have_any_name():
+    template = '{Price ($)} { q } {{Price ($)}} {"q": 1} {1, 2} {{}}'
+    assert (
+        filled(template, Sample({"Price ($)": 3, "q": 4})) == '3 4 {Price ($)} {"q": 1} {1, 2} {}'
+    )
+
+
+@pytest.mark.parametrize(
+    ("prompt", "answer", "doubt"),
+    [(r"{q} End on \boxed{A}.", "x", "shows the agent the answer"), ("{q}", "['x']", "one answer")],
+)
+def test_a_likely_slip_gets_a_warning(prompt, answer, doubt):
+    with pytest.warns(UserWarning, match=doubt):
+        scores([{"q": "?", "a": answer, "r": "x"}], prompt)
 
 
 def test_a_folder_never_hands_back_another_scorers_results():
