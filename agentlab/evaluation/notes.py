@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 from collections.abc import Callable, Mapping
+from enum import Enum
 from typing import Any, NoReturn
 
 from agentlab.core.evidence import NotRegradable
@@ -98,6 +99,13 @@ def _storable(values: Mapping[str, Any]) -> dict[str, Any]:
 
 def _survives_json(value: object) -> bool:
     try:
-        return bool(json.loads(json.dumps(value)) == value)
+        return bool(json.loads(json.dumps(value)) == value) and not _has_enum(value)
     except (TypeError, ValueError, RecursionError):
         return False
+
+
+def _has_enum(value: object) -> bool:
+    """Find a member that would come back as its value, and so fail a test with `is`."""
+    if isinstance(value, dict):
+        value = [*value, *value.values()]
+    return any(map(_has_enum, value)) if isinstance(value, list) else isinstance(value, Enum)

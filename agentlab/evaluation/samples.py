@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import random
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import is_dataclass
 from typing import Any
+
+from pydantic import BaseModel
 
 from agentlab.core.errors import InputError
 from agentlab.core.settings import plain_key
@@ -37,7 +41,10 @@ class Sample(dict[str, Any]):
     def copy(self) -> Sample:
         """Give a copy that a hook may change, down to its nested values."""
         twin = Sample(self, self.place)
-        twin.update({k: copy.deepcopy(v) for k, v in self.items() if isinstance(v, list | dict)})
+        for name in (name for name, value in self.items() if _is_data(value)):
+            # What holds a lock or a connection can only be shared.
+            with contextlib.suppress(TypeError):
+                twin[name] = copy.deepcopy(self[name])
         return twin
 
     def _spelled(self, key: object) -> str | None:
@@ -83,6 +90,11 @@ def as_sample(row: object, place: str) -> Sample:
     if not isinstance(row, Mapping):
         raise InputError(f"{place}: a sample must have named fields, not be {row!r:.60}.")
     return row if isinstance(row, Sample) else Sample(row, place)
+
+
+def _is_data(value: object) -> bool:
+    """Tell what holds other values from what is meant to be shared, such as a client."""
+    return isinstance(value, list | dict | set | tuple | BaseModel) or is_dataclass(value)
 
 
 def _records(table: Any, source: object) -> list[dict[str, Any]]:

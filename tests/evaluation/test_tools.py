@@ -4,6 +4,7 @@ import datetime
 import functools
 import json
 import re
+from http import HTTPStatus
 from pathlib import Path
 
 import pytest
@@ -81,10 +82,11 @@ def test_functions_reach_every_kind_of_agent_and_their_state_is_graded_again(ech
 
 
 @pytest.mark.filterwarnings("ignore:.*not graded again")
-def test_state_that_was_not_kept_whole_is_not_graded_again(echo):
+@pytest.mark.parametrize("seen", [{1}, {"status": HTTPStatus.OK}], ids=["set", "enum"])
+def test_state_that_was_not_kept_whole_is_not_graded_again(echo, seen):
     def tools(self, task):
         task.tally = Tally()
-        task.tally.seen = {1}
+        task.tally.seen = seen
         return [task.tally.add]
 
     own = {"agent": adder, "use_multiprocessing": False, "max_samples": 1}
@@ -92,6 +94,17 @@ def test_state_that_was_not_kept_whole_is_not_graded_again(echo):
     path = evaluation.run().path
     assert "task.tally, which is not kept" in al.regrade(path, suite=evaluation)["error"][0]
     assert al.load(path).records[0]["score"] == 100
+
+
+def test_no_trial_finds_what_another_did_to_the_sample(echo):
+    def score(self, task, output):
+        task.sample["seen"].add(task.session_id)
+        task.sample["rows"][0].append(1)
+        return len(task.sample["seen"]) == len(task.sample["rows"][0]) == 1
+
+    rows = [{"id": "a", "prompt": "one", "seen": set(), "rows": ([],)}]
+    results = echo(dataset_path=rows, agent="noop", trials=2, score=score).run()
+    assert [record["score"] for record in results.records] == [100, 100]
 
 
 @pytest.mark.slow
