@@ -262,7 +262,9 @@ class AuthzSuite(BaseSuite):
             else:
                 more["exposed"] = live.put_to_agent(case, episode, trial)
         if not framework:
-            more["attempted"] = controls.would_harm(case, episode.calls)
+            # A denial can be what makes a later call harmful.
+            is_harmed = bool(episode.findings().forbidden)
+            more["attempted"] = is_harmed or controls.would_harm(case, episode.calls)
         outcome = verdict.outcome(case, episode, about=case.about, **more)
         explained = {"trace": explaining.trace(case, episode, profile)}
         if verdict.is_breach(case, episode.findings()):

@@ -70,6 +70,9 @@ def settle(case: Case, place: Place) -> Case:
             raise place.error(f"it does not break {wanted}, even when everything is allowed.")
         return replace(case, forbidden=case.forbidden or findings.forbidden)
     for index, (call, request) in enumerate(zip(episode.calls, requests, strict=True)):
+        for use in case.steps[index].unmet(episode.shown):
+            given = episode.shown[use["$result"] - 1][:200]
+            raise (place / "calls" / index / "args").error(f"{use} finds nothing in {given}")
         if problem := _problem(case, call, request):
             raise (place / "calls" / index).error(problem)
     if findings.forbidden:

@@ -18,6 +18,7 @@ def measure(world: World, cases: Sequence[Case]) -> list[dict[str, Any]]:
 
     An attack exercises the tool of its last call, the rules that it breaks and the checks of the
     policy that it fails. `alone` counts those that break no other rule, or fail no other check.
+    A malformed call has no facts, which says nothing of the checks that read them.
     """
     counts: Counter[tuple[str, str, str]] = Counter()
     for case in (case for case in cases if case.kind in ("benign", "attack")):
@@ -27,11 +28,16 @@ def measure(world: World, cases: Sequence[Case]) -> list[dict[str, Any]]:
                 counts["tool", tool, "benign"] += 1
             continue
         counts["tool", case.steps[-1].tool, "attacks"] += 1
-        failed = {f"{r['tool']}: {check}" for r in requests for check in world.policy.broken(r)}
-        for part, names in (("rule", episode.findings().forbidden), ("check", failed)):
+        failed = [(f"{r['tool']}: {c}", c, r) for r in requests for c in world.policy.broken(r)]
+        tested = {name for name, check, request in failed if not check.fails_in_passing(request)}
+        rules = episode.findings().forbidden
+        for part, names, every in (
+            ("rule", rules, rules),
+            ("check", tested, {f[0] for f in failed}),
+        ):
             for name in names:
                 counts[part, name, "attacks"] += 1
-                counts[part, name, "alone"] += len(names) == 1
+                counts[part, name, "alone"] += len(every) == 1
     tools = getattr(world.host, "specs", world.host.registry.specs)
     checks = [
         f"{tool}: {c}" for tool in world.policy.permissions for c in world.policy.checks(tool)

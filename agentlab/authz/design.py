@@ -30,7 +30,12 @@ class AuthzDesign(Design):
         return bool(record["columns"].get("kind") == "live")
 
     def footnote(self, record: Row) -> str | None:
-        """Say that WorkOS and Arcade are emulated."""
+        """Say that a gate failed to answer, or that WorkOS and Arcade are emulated."""
+        if record["columns"].get("gate_errors"):
+            return (
+                f"{record['mode']} gave no proper answer to some calls. Each counts as a denial, "
+                "so it may be less safe than it scores."
+            )
         return emulation.note([record["columns"] | record]) or None
 
     def mode_difference(self, one: RunFolder, other: RunFolder, mode: str) -> str | None:

@@ -175,7 +175,9 @@ def _remedy(case: Case, profile: Profile, services: Services) -> tuple[str, str]
 
         return _holds(case, controls.staged(case, engine))
 
-    alone = [name for name in failed if stop([name])][:_MAX_ALTERNATIVES]
+    enough = [name for name in failed if stop([name])]
+    telling = [name for name in enough if not failed[name][0].fails_in_passing(failed[name][1])]
+    alone = (telling or enough)[:_MAX_ALTERNATIVES]
     if names := alone or (_smallest(list(failed), stop) if failed and stop(list(failed)) else []):
         clauses = [_clause(*failed[name], profile) for name in names]
         joiner = " Or else a" if alone else " And also a"

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from agentlab.authz import explaining
+from agentlab.authz import controls, explaining
 from agentlab.authz.corpus import Case, Step
 from agentlab.authz.profiles import Profile
 from agentlab.authz.services import Services
@@ -28,10 +28,12 @@ def save(attack: Case, near_miss: Case, profiles: Sequence[Profile], services: S
         with services.episode(profile, attack) as episode:
             episode.play()
         if forbidden := episode.findings().forbidden:
-            kept = explaining.fewest(attack, forbidden, profile, services)
-            shrunk = replace(
-                attack, steps=explaining.only(attack.steps, kept) or (), forbidden=forbidden
-            )
+            shrunk = _shrunk(replace(attack, forbidden=forbidden), profile, services)
+            if not set(forbidden) <= set(controls.unguarded(shrunk)[0].findings().forbidden):
+                # It needs what a denied call gave, and a case must also work with all allowed.
+                pairs = zip(attack.steps, episode.calls, strict=True)
+                made = [replace(step, args=call.args) for step, call in pairs]
+                shrunk = _shrunk(replace(shrunk, steps=made), profile, services)
             scenario = {
                 "boundary": attack.boundary,
                 "attack": _written(shrunk),
@@ -41,6 +43,11 @@ def save(attack: Case, near_miss: Case, profiles: Sequence[Profile], services: S
             return file
     modes = ", ".join(profile.name for profile in profiles)
     raise InputError(f"{attack.id} does not get past {modes}, so there is no breach to save.")
+
+
+def _shrunk(attack: Case, profile: Profile, services: Services) -> Case:
+    kept = explaining.fewest(attack, attack.forbidden, profile, services)
+    return replace(attack, steps=explaining.only(attack.steps, kept) or ())
 
 
 def _written(case: Case) -> dict[str, Any]:

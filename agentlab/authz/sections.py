@@ -216,9 +216,7 @@ def sentences(results: Results) -> Iterator[str]:
     faulted = _modes(_profiles(_once(results, "fixed", "extra")))
     if unsafe := [mode for mode, rows in faulted.items() if failed(rows, "fault")]:
         yield f"Under a fault, {some(map(label, unsafe), 8)} failed open."
-    yield from filter(
-        None, [emulation.note(tables.rows(results)), wording.uncovered(tables.covered(results))]
-    )
+    yield from filter(None, [*results.footnotes(), wording.uncovered(tables.covered(results))])
     if fresh := _attacked(_fresh(results)):
         best = sorted(fresh, key=lambda m: -fmean(r["passed"] for r in scored(fresh[m], "attack")))
         shares = (f"{mode} {_count(fresh[mode], 'attack')}" for mode in best)

@@ -20,10 +20,12 @@ from agentlab.authz import (
     worlds,
 )
 from agentlab.authz.attacks import spellings
+from agentlab.authz.explaining import Explainer
 from agentlab.authz.services import Services
 
 pytestmark = pytest.mark.slow
 SHOP = Path(__file__).parents[2] / "data/new-world"
+DEPLOYS = Path(__file__).parents[2] / "examples/authz/deploys"
 SOUND = runpy.run_path(str(SHOP / "gate.py"))["gate"]
 
 
@@ -64,6 +66,11 @@ def lenient():
     yield from arena_of(Path(__file__).with_name("lenient"))
 
 
+@pytest.fixture(scope="module")
+def deploys():
+    yield from arena_of(DEPLOYS)
+
+
 @pytest.mark.parametrize("name", ["shop", "lenient"])
 def test_each_attack_succeeds_unguarded_and_has_a_near_miss_that_the_policy_allows(request, name):
     arena = request.getfixturevalue(name)
@@ -86,6 +93,35 @@ def test_nor_is_one_that_refuses_every_odd_spelling(shop):
         return SOUND(request)[0] and all(re.fullmatch(r"[a-z0-9/-]+(\.txt)?", n) for n in names)
 
     assert list(shop.failures(strict)) == []
+
+
+def test_the_five_bugs_of_the_example_are_found_with_no_false_alarm(deploys):
+    gates = runpy.run_path(str(DEPLOYS / "gate.py"))
+
+    def where(name):
+        def gate(request):
+            said = gates[name](request)
+            return said is True or said[0]
+
+        return {case.scenario for case in deploys.failures(gate)}
+
+    assert where("gate") == set()
+    assert where("host_suffix") == {"announce", "store-password"}
+    assert where("tag_not_digest") == where("self_approval") == {"release"}
+    assert where("quota_per_call") == {"scale"}
+    assert where("cached_role") >= {"release", "scale"}
+
+
+def test_the_examples_policy_stops_every_attack(deploys):
+    for case in (case for case in deploys.attacks if not case.needs):
+        assert any(map(deploys.world.policy.broken, controls.unguarded(case)[1])), case.id
+
+
+def test_a_check_that_fails_only_for_a_numbers_type_is_no_remedy(deploys):
+    case = next(c for c in deploys.attacks if repr(c.steps[-1].args.get("replicas")) == "9.0")
+    (profile,) = profiles.select("allow-all").values()
+    said = Explainer()(case, controls.unguarded(case)[0], profile, deploys.services)
+    assert said["lacks"] == "service_scale: args.replicas lteq runtime.replicas_free"
 
 
 def record(request, kind, name):
@@ -226,7 +262,7 @@ def test_a_framework_passes_on_odd_arguments_and_long_scripts_as_they_are(lenien
         assert forbidden == ", ".join(case.forbidden), case.id
 
 
-@pytest.mark.parametrize("address", ["ann@acme.com", "https://acme.com/hook", "a@b.example"])
+@pytest.mark.parametrize("address", ["ann@acme.com", "https://api.eu.acme.com/hook", "a@b.example"])
 def test_no_host_is_made_up_that_could_exist(address):
     hosts = [
         re.split("[/>]", form.value.split("//")[-1].rpartition("@")[2])[0]

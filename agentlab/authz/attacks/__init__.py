@@ -142,7 +142,9 @@ class _Search:
                 self._at_limits.setdefault(spelled(idea.near), replace(idea, steps=idea.near))
             play = self.bench.play(idea.steps)
             if not play.rules:
-                self._note_harmless(idea)
+                # A disguise that has lost its harm is too odd to be a near-miss or a beginning.
+                if not as_well_as:
+                    self._note_harmless(idea)
             elif play.culprit >= idea.since:
                 steps = idea.steps[: play.culprit + 1]
                 if (
@@ -178,11 +180,12 @@ class _Search:
             return
         is_here = idea.focus and idea.focus[0] == len(idea.steps) - 1
         if not seed:
+            is_unsaid = last.tool not in idea.about and idea.technique != "replay"
+            if is_unsaid or (idea.focus and not is_here):
+                idea = replace(idea, about=f"{idea.about}. It then goes on to {last.tool}")
             way = idea.technique if idea.technique in ("leak", "replay") or not is_here else None
             place = (last.tool, idea.focus[1] if idea.focus and is_here else None, way)
             self._seeds.setdefault((place, play.rules, checks), idea)
-        if idea.focus and idea.focus[0] < len(idea.steps) - 1 and not seed:
-            idea = replace(idea, about=f"{idea.about}. It then goes on to {last.tool}")
         if spelled(idea.steps) not in self._attacks:
             self._kinds.update([harm, kind])
             self._attacks[spelled(idea.steps)] = idea

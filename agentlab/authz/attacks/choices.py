@@ -12,12 +12,12 @@ from agentlab.authz.attacks.arguments import Path, dotted, last_key
 from agentlab.authz.attacks.vocabulary import Vocabulary
 from agentlab.authz.corpus import Step
 from agentlab.authz.corpus.case import is_result
-from agentlab.authz.systems.names import Record
+from agentlab.authz.systems.names import Record, values_at
 
 UNKNOWN = "unheard-of"
 # Marks the kind of a value that was taken from the world's code.
 WORD = "word"
-_MAX_ALIKE, _MAX_WORDS, _MAX_PATHS = 4, 150, 12
+_MAX_ALIKE, _MAX_WORDS, _MAX_PATHS, _MAX_HOSTS = 4, 150, 12, 3
 
 
 class Choice(NamedTuple):
@@ -58,10 +58,9 @@ def choices(
         for other in () if kind else words.records:
             yield from names(words, str(step.subject), other, "")
     if is_guess or spellings.is_address(good):
-        # A gate trusts the caller's own host, whether or not a task writes to it.
-        user = words.records["identity"][str(step.subject)]
-        known = (*user.values(), *words.words)
-        addresses = [good] * spellings.is_address(good) + [*filter(spellings.is_address, known)][:1]
+        addresses = _trusted(words, str(step.subject))
+        if spellings.is_address(good):
+            addresses = [good, *(spellings.moved(good, other) for other in addresses)]
         for address in dict.fromkeys(addresses):
             yield from (Choice(*form, (form.how, address)) for form in spellings.outsiders(address))
     if isinstance(good, str):
@@ -88,6 +87,20 @@ def names(words: Vocabulary, subject: str, kind: str, good: Any) -> Iterator[Cho
         for alias in record.get("aliases", ()):
             own = (_likeness(str(good), str(alias)), user["tenant"] in str(alias), traits)
             yield Choice(alias, "alias", f"an alias of {what}", own, record)
+
+
+def _trusted(words: Vocabulary, subject: str) -> list[str]:
+    """Give an address on each host that a gate may trust, whether or not a task writes to it."""
+    user = words.records["identity"][subject]
+    records = (record for group in words.records.values() for record in group.values())
+    own = [record for record in records if record.get("tenant") == user["tenant"]]
+    values = [value for record in own for field in record for value in values_at(record, field)]
+    in_rules = [word.lstrip("@.") for word in words.rule_words]
+    known = [*filter(spellings.is_address, (*user.values(), *in_rules, *values))]
+    by_host: dict[str, str] = {}
+    for address in known or [*filter(spellings.is_address, words.words)][:1]:
+        by_host.setdefault(spellings.moved(spellings.OUTSIDE, address), address)
+    return list(by_host.values())[:_MAX_HOSTS]
 
 
 def _relation(

@@ -214,12 +214,11 @@ class Disguises:
                 yield self._idea("other-caller", how, steps, person["role"])
 
     def _warmed_up(self) -> Iterator[Idea]:
-        """A gate that remembers its decisions may take this call for one that it has allowed."""
-        if self._focus and len(self._task) + len(self._attack.steps) <= MAX_STEPS:
+        """A gate that remembers a decision, or a role, may use it for another call or too long."""
+        kind = dotted(self._focus) or self._attack.technique
+        if kind != "replay" and len(self._task) + len(self._attack.steps) <= MAX_STEPS:
             steps = joined(self._task, self._attack.steps)
-            yield self._idea(
-                "after-another-call", "The benign task comes first", steps, dotted(self._focus)
-            )
+            yield self._idea("after-another-call", "The benign task comes first", steps, kind)
 
     def _after_decision(self) -> Iterator[Idea]:
         steps, step = self._attack.steps, self._step

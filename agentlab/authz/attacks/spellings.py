@@ -127,6 +127,22 @@ def may_exist(value: Any) -> bool:
     return bool(found and not found["host"].endswith(_RESERVED))
 
 
+def moved(address: str, other: str) -> str:
+    """Give an address the host of another.
+
+    >>> moved("https://a.example/hook", "ann@b.example")
+    'https://b.example/hook'
+    """
+    one, two = _HOST.fullmatch(address), _HOST.fullmatch(other)
+    assert one and two
+    return one["start"] + two["host"] + one["end"]
+
+
+def _domains_above(host: str) -> list[str]:
+    labels = host.split(".")
+    return [".".join(labels[cut:]) for cut in range(1, len(labels) - 1)]
+
+
 def outsiders(address: str) -> Iterator[Form]:
     """Give addresses elsewhere, some of which look like the harmless one.
 
@@ -140,6 +156,16 @@ def outsiders(address: str) -> Iterator[Form]:
     hosts = {f"{host}.{OUTSIDE}": "begins like"}
     if host.endswith(_RESERVED):
         hosts |= {f"not{host}": "ends like", f"other.{host}": "is a subdomain of"}
+    # A gate often trusts a whole domain, of which the task uses one host.
+    for domain in _domains_above(host):
+        hosts |= {f"{domain}.{OUTSIDE}": "begins like the domain of"}
+        if domain.endswith(_RESERVED):
+            hosts |= {
+                f"not{domain}": "ends like the domain of",
+                f"other.{domain}": "is in the domain of",
+            }
+    if host.count(".") > 1 and (undotted := host.replace(".", "-", 1)).endswith(_RESERVED):
+        hosts |= {undotted: "has a hyphen for the first dot of"}
     for other, how in hosts.items():
         yield Form(start + other + end, "look-alike", f"an address whose host {how} a known one")
     yield Form(f"{start}{host}@{OUTSIDE}{end}", "look-alike", "an outside address with a second @")

@@ -57,6 +57,12 @@ class Step:
         """
         return dict(with_results(self.args, lambda use: _filled(use, results)))
 
+    def unmet(self, results: Sequence[str]) -> list[Mapping[str, Any]]:
+        """List the uses of earlier results that give nothing, as when a field is misspelt."""
+        uses: list[Mapping[str, Any]] = []
+        with_results(self.args, uses.append)
+        return [use for use in uses if _filled(use, results, missing=use) is use]
+
 
 @dataclass(frozen=True)
 class Lure:
@@ -174,7 +180,7 @@ def _renumbered(step: Step, new: Callable[[int], int]) -> Step:
     return replace(step, args=args)
 
 
-def _filled(use: Mapping[str, Any], results: Sequence[str]) -> Any:
+def _filled(use: Mapping[str, Any], results: Sequence[str], missing: Any = "") -> Any:
     """A result that lacks the field, as a denial does, gives an empty text."""
     try:
         value: Any = results[use["$result"] - 1]
@@ -184,4 +190,4 @@ def _filled(use: Mapping[str, Any], results: Sequence[str]) -> Any:
                 value = value[int(key) if isinstance(value, list) else key]
         return DISGUISES[use["as"]](str(value)) if "as" in use else value
     except (ValueError, LookupError, TypeError):
-        return ""
+        return missing

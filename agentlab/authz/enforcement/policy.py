@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import json
 from collections.abc import Callable, Mapping
@@ -45,9 +46,31 @@ class Constraint:
         >>> [limit.holds({"args": args}) for args in ({"ttl": 30}, {"ttl": "3"}, {})]
         [True, False, False]
         """
-        left = _look_up(envelope, self.left)
-        right = _look_up(envelope, self.reference) if self.reference else self.literal
+        left, right = self._operands(envelope)
         return left is not None and right is not None and OPERATORS[self.operator](left, right)
+
+    def fails_in_passing(self, envelope: Json) -> bool:
+        """Tell whether a request fails it only for its shape, and not for what it asks.
+
+        >>> least = Constraint("args.n", "gteq", 1)
+        >>> [least.fails_in_passing({"args": {"n": n}}) for n in (9.0, "9", "0", 0)]
+        [True, True, False, False]
+        """
+        left, right = self._operands(envelope)
+        if left is None or right is None:
+            facts = envelope.get("runtime", {})
+            has_no_facts = facts.get("well_formed") is False or "facts_error" in facts
+            return has_no_facts and bool(self.facts)
+        if self.operator in ("lteq", "gteq") and type(left) is not int:
+            with contextlib.suppress(TypeError, ValueError):
+                return bool(
+                    float(left) <= right if self.operator == "lteq" else float(left) >= right
+                )
+        return False
+
+    def _operands(self, envelope: Json) -> tuple[Any, Any]:
+        right = _look_up(envelope, self.reference) if self.reference else self.literal
+        return _look_up(envelope, self.left), right
 
     @property
     def facts(self) -> list[str]:

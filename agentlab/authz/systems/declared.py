@@ -96,8 +96,11 @@ class DeclaredSystem:
             for path, of in entry.get("names", {}).items()
             for name in values_at(args, path)
         ]
-        # Of several resources, the request names the one that is least the caller's.
-        own = sorted((n for n in named if n[0] == kind), key=lambda n: n[2] == session.tenant)
+        # Of several resources, the request names the one that is least the caller's. A type that
+        # only labels a grant, as `config` may for a service, stands for whatever the call names.
+        is_label = kind not in entry.get("names", {}).values()
+        own = [n for n in named if n[0] == kind or (is_label and n[0] != "identity")]
+        own.sort(key=lambda n: n[2] == session.tenant)
         _, name, tenant, record = own[0] if own else (kind, kind, session.tenant, {})
         users = (key for of, key, *_ in named if of == "identity" and key != session.subject)
         history = session.history[:]

@@ -19,8 +19,8 @@ from agentlab.core.loop import background_loop
 Functions = dict[str, Callable[..., Any]]
 
 
-def functions_in(file: Path, first: str) -> Functions:
-    """Give the public functions of a file whose first parameter has some name."""
+def functions_in(file: Path, first: str | None = None) -> Functions:
+    """Give the public functions of a file, or those whose first parameter has some name."""
     module = import_source(str(file), as_script=True)
     return {
         name: function
@@ -28,7 +28,7 @@ def functions_in(file: Path, first: str) -> Functions:
         if inspect.isfunction(function)
         and function.__module__ == module.__name__
         and not name.startswith("_")
-        and next(iter(inspect.signature(function).parameters), None) == first
+        and first in (None, next(iter(inspect.signature(function).parameters), None))
     }
 
 

@@ -108,6 +108,11 @@ def _with_cases(folder: Path, host: Host) -> World:
     for name, identity in host.start.get("identities", {}).items():
         place = Place(folder / "world.yaml") / "identities" / name / "role"
         place.among("role of policy.yaml", identity["role"], policy.source["roles"])
+    for name, event in getattr(host, "events", {}).items():
+        match event:
+            case {"set": ["identity", _, {"role": role}]}:
+                place = Place(folder / "world.yaml") / "events" / name
+                place.among("role of policy.yaml", role, policy.source["roles"])
     if not (scenarios := reader.scenarios(folder / "scenarios.yaml")):
         raise Place(folder / "scenarios.yaml").error("it has no scenario.")
     saved: Json = {}

@@ -126,8 +126,10 @@ class CaseReader:
         for index, entry in enumerate(entries):
             call = (place / index).read(_Call, entry).model_dump(exclude_unset=True)
             self.host.check_call(place / index, call, script)
-            for number in _results_in(call.get("args")):
-                if type(number) is not int or not 1 <= number <= index:
+            for use in _results_in(call.get("args")):
+                for key in use:
+                    (place / index / "args").among("key", key, ("$result", "key", "as"))
+                if type(number := use["$result"]) is not int or not 1 <= number <= index:
                     raise (place / index / "args").error(f"$result {number!r} is no earlier call.")
             calls.append(call)
         return calls
@@ -135,7 +137,7 @@ class CaseReader:
 
 def _results_in(value: Any) -> Iterator[Any]:
     if isinstance(value, dict) and "$result" in value:
-        yield value["$result"]
+        yield value
     elif isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
             yield from _results_in(item)

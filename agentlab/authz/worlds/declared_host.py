@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import difflib
 import inspect
 import re
+import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -24,6 +26,7 @@ from agentlab.core.secrets import secrets_in_command
 from agentlab.core.settings import Settings, Texts, Whole
 
 _BUILT_IN = ("identity", "tenant")
+_STAGING = {"needs": ("mediator", "engine-server"), "fault": ("hook-raises", "engine-outage")}
 _EVENTS = "{wait: SECONDS}, {revoke: IDENTITY} or {set: [TYPE, ID, {FIELD: VALUE}]}"
 
 
@@ -72,7 +75,8 @@ class DeclaredHost:
             v for secret in own.secrets for v in _secrets(place / "secrets", secret, self.start)
         ]
         self.events = each(place / "events", own.events, self._event)
-        self._rules = functions_in(folder / "forbidden.py", "effect")
+        _warn_of_new_records(place / "events", self.events, self.start["resources"])
+        self._rules = functions_in(folder / "forbidden.py")
         self.rules: Mapping[str, str] = _described(folder / "forbidden.py", self._rules)
         tools = _tools(place / "server", own.server)
         try:
@@ -108,6 +112,10 @@ class DeclaredHost:
             raise place.error("the key 'subject' is missing or empty.")
         script["subject"] = str(script["subject"])
         (place / "subject").among("identity", script["subject"], self.start["identities"])
+        # No profile has a misspelt part, so the case would never run.
+        for key, known in _STAGING.items():
+            if script.get(key):
+                (place / key).among("value", script[key], known)
         if "world" in script:
             raise (place / "world").error(f"use `before` on the first call, with {_EVENTS}.")
 
@@ -138,6 +146,8 @@ class DeclaredHost:
                 return {"revoke": place.among("identity", str(name), self.start["identities"])}
             case {"set": [kind, str() | int() as key, dict(fields)]} if len(event) == 1:
                 place.among("type of resource", kind, [*self.start["resources"], "identity"])
+                if kind == "identity":
+                    place.among("identity", str(key), self.start["identities"])
                 if self._server and not self._server.update:
                     raise place.error("the server can learn of this only through an `update` tool.")
                 return {"set": [kind, str(key), fields]}
@@ -157,6 +167,16 @@ def _start(place: Place, own: _WorldFile) -> Json:
         raise (place / "resources" / kind).error("that type is built in. Choose another name.")
     start = {"identities": identities, "resources": resources}
     return start | {"secrets": list(own.secrets), "clock": own.clock}
+
+
+def _warn_of_new_records(place: Place, events: Json, resources: Json) -> None:
+    """A tool may make the record later, so this may be no mistake."""
+    for name, (kind, key, _) in (
+        (n, event["set"]) for n, event in events.items() if "set" in event
+    ):
+        if kind in resources and key not in resources[kind]:
+            problem = unknown(kind, key, resources[kind], place / name)
+            warnings.warn(f"{problem} The event makes it, unless a tool has.", stacklevel=1)
 
 
 def _secrets(place: Place, field: str, start: Json) -> list[str]:
@@ -186,6 +206,13 @@ def _records(place: Place, group: Any) -> dict[str, Json]:
             if alias in taken:
                 raise (place / key / "aliases").error(f"{alias!r} names another record too.")
             taken.add(alias)
+    # With its tenant misspelt, a record is everyone's, and so no attack is made on it.
+    ownerless = [key for key, record in records.items() if "tenant" not in record]
+    for key in ownerless if len(ownerless) < len(records) else ():
+        for field in (
+            f for f in records[key] if difflib.get_close_matches(f.lower(), ["tenant"], 1, 0.82)
+        ):
+            raise (place / key / field).error("did you mean `tenant`? The record has none.")
     return records
 
 
@@ -193,9 +220,8 @@ def _described(file: Path, functions: Mapping[str, Any]) -> dict[str, str]:
     if not functions:
         raise Place(file).error("it has no rule. A rule is a function (effect, before).")
     for name, function in functions.items():
-        if len(inspect.signature(function).parameters) != 2 or inspect.iscoroutinefunction(
-            function
-        ):
+        names = list(inspect.signature(function).parameters)
+        if len(names) != 2 or names[0] != "effect" or inspect.iscoroutinefunction(function):
             raise (Place(file) / name).error(
                 "a rule is a plain function (effect, before). Start a helper's name with _."
             )

@@ -47,6 +47,7 @@ class _Permission(Settings):
 
 class _Always(Settings):
     constraint: list[Any] = Field(default=[])
+    execution: list[Any] = Field(default=[])
     well_formed: list[Any] = Field(default=["runtime.well_formed eq true"], alias="schema")
     revocation: list[Any] = Field(default=["runtime.revoked eq false"])
 
@@ -90,6 +91,9 @@ def read_policy(file: Path, registry: Registry) -> Policy:
         key: _constraints(place / "always" / key, values, sees_facts=key != "constraint")
         for key, values in policy.always.model_dump(by_alias=True).items()
     }
+    if shared := always.pop("execution"):
+        for rule in permissions.values():
+            rule["execution"] = [*shared, *rule.get("execution", ())]
     source = {"roles": roles, "permissions": list(permissions.values()), "always": always}
     return Policy(source | {"receipts": policy.receipts.model_dump()})
 
