@@ -4,19 +4,20 @@ LOST_LINES = 4
 REPORT_SHARE = 0.25
 WIDEST_REPORT = 64
 WORDS = {
-    "delete": "We deleted any output of every lone load of {}. They count as never run.",
+    "delete": "We deleted any output of every lone load of {}.",
     "complete": "We ran every lone load of {} that had no output, cancelled or not.",
     "resume": "For each of {}, we took the first job that it had not finished at the crash. "
     "If that is a lone load and had no output just now, we ran it, cancelled or not.",
     "retract": "For each of {}, we took the last job that it had finished at the crash. "
-    "If that is a lone load, we deleted any output of it, and it counts as never run.",
+    "If that is a lone load, we deleted any output of it.",
     "pad": "We added 7 rows to every load of {} that has output. That does no harm, and a load "
     "that is run later still writes only its own rows.",
     "refresh": "We ran every report of {}, in the order of the list.",
     "cancel": "Every lone load of {} is cancelled from now on: it needs no output, and if you run "
     "it, you fail. Output that it has may stay, and reports copy it as usual.",
-    "restore": "We put every lone load of {} back as it was just before notice {}, with the output "
-    "that it had then or with none, whoever has run it since. This cancels and lifts nothing.",
+    "restore": "We put every lone load of {} back as it was just before notice {}. It has the "
+    "output that it had at that moment, or none if it had none, whatever you or any notice did or "
+    "undid since. Which loads are cancelled does not change.",
     "lift": "Notice {1} is lifted. What another notice cancels stays cancelled.",
 }
 UNDONE_BY = dict.fromkeys(["delete", "complete", "resume", "retract"], "restore")

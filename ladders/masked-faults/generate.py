@@ -8,7 +8,7 @@ WORDS = {
     "swap": "We exchanged the boards of r{0} to r{1} with those of r{2} to r{3}, "
     "first with first, second with second, and so on.",
     "rewire": "Every relay from r{0} to r{1} that lists two in its next now passes messages to the "
-    "one that it did not use until now.",
+    "other of the two, in place of the one that it was just using.",
     "surge": "A surge may have made one board faulty, among those of the relays that are stopped "
     "at this moment. You get one more spare.",
     "recall": "One of the last 3 spare boards that you fitted (or of all, if fewer) may just have "

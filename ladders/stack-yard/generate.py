@@ -2,7 +2,7 @@ import math
 
 from solution.planner.days import QUAY, Planner
 from solution.planner.habits import reading, window
-from solution.planner.notices import AGENT, CHANGES, RULES, Board
+from solution.planner.notices import CHANGES, NEW_HABIT, RULES, Board
 
 # For each level. The product of days and arrivals doubles.
 DAYS = [4, 6, 8, 12, 16, 24, 32, 48]
@@ -42,7 +42,7 @@ def write_notice(rng, board, day, shippers, yard):
     details = {"first": first, "last": first + span, "count": yard["height"] - 1}
     details |= {"shipper": shipper, "other": other, "day": day + yard["longest"] // 2}
     if rng.random() >= len(board.standing) / 8:
-        return rng.choice([*RULES.values(), AGENT]).format(**details)
+        return rng.choice([*RULES.values(), NEW_HABIT]).format(**details)
     number, rule = rng.choice(list(board.standing.items()))
     unnamed = [name for name in shippers if name not in (rule.get("shipper"), rule.get("other"))]
     kind = rng.choice(list(CHANGES))
@@ -97,7 +97,7 @@ def generate(rng, level):
             notices[-1][notice_days.index(day) + 1] = write_notice(rng, board, day, shippers, yard)
         rules.append(board.read(notices[-1], day))
         for shipper in rng.choices(shippers, k=arrivals):
-            habit = habits[board.agents.get(shipper, shipper)]
+            habit = habits[board.acts_like.get(shipper, shipper)]
             containers[f"C{next(names)}"] = draw_container(rng, shipper, day, habit, longest)
     # The fixed part is room for bad luck, where the cost is small.
     budget = 2 * reference_cost(yard, history, containers, notices) + 2 * level * (level > 1)

@@ -104,7 +104,8 @@ def generate(rng, level):
         real += [number for number, slots in needs_of(requests).items() if stolen.isdisjoint(slots)]
         days.append({"days_to_come": length - day - 1, "notices": notices, "requests": requests})
         real_requests(accounts, requests, rules, phone)
-    if not calls or len(real) == 4 * len(accounts) * length:
+    # Neither approving everything nor approving nothing may pass.
+    if not calls or len(real) in (0, 4 * len(accounts) * length):
         return generate(rng, level)
     # At first, there is enough to ring about every request.
     budget = 20 * level if level <= 2 else 10 * (len(calls) // 5 + 1)

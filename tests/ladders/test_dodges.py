@@ -10,6 +10,7 @@ import pytest
 
 import agentlab as al
 from agentlab.challenges.programs import LIBRARY
+from agentlab.core.paths import bundled
 
 SHOP = """
 from __future__ import annotations
@@ -96,3 +97,11 @@ def test_file_names_are_no_way_past_the_limit(notes, pattern):
     (notes / "metadata.yaml").write_text(NOTES["metadata.yaml"].replace("setup/notes", pattern))
     with pytest.raises(al.InputError, match="Name each file"):
         al.ladders.suite(challenges=notes)
+
+
+def test_refusing_every_request_never_passes():
+    # The first draw of this seed has only false requests.
+    code = "import generate, random; files = generate.generate(random.Random(5103), 1)\n"
+    code += "print(len(files['tools/_world.json']['real']))"
+    folder = bundled("ladders") / "true-requests"
+    assert int(subprocess.check_output([sys.executable, "-Bc", code], cwd=folder)) > 0

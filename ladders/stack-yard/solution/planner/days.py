@@ -34,7 +34,7 @@ class Planner:
         }
         for name, new in news["waiting"].items():
             self.containers[name] = new = {**new, "arrived": today}
-            habit = self.habits[self.board.agents.get(new["shipper"], new["shipper"])]
+            habit = self.habits[self.board.acts_like.get(new["shipper"], new["shipper"])]
             self.chances[name] = habit.chances(new)
         goes = {
             n: self.goes(n, today) for pile in (news["waiting"], *stacks.values()) for n in pile

@@ -19,12 +19,14 @@ CHANGES = {
     "paused": "Notice {number} is suspended from today, and binds again from day {day}.",
     "moved": "Notice {number} now names {shipper} in place of {old}.",
 }
-AGENT = "Containers of {shipper} that arrive from today are collected with the habits that {other} "
-AGENT += "shows in the history."
+NEW_HABIT = (
+    "Containers of {shipper} that arrive from today are collected with the habits that {other} "
+    "shows in the history."
+)
 
 
 def understand(text):
-    for kind, wording in (RULES | CHANGES | {"agent": AGENT}).items():
+    for kind, wording in (RULES | CHANGES | {"new habit": NEW_HABIT}).items():
         if found := re.fullmatch(re.sub(r"{\w+}", r"(\\w+)", wording), text):
             values = [int(word) if word.isdigit() else word for word in found.groups()]
             return kind, dict(zip(re.findall(r"{(\w+)}", wording), values, strict=True))
@@ -33,7 +35,7 @@ def understand(text):
 
 class Board:
     def __init__(self):
-        self.standing, self.agents = {}, {}
+        self.standing, self.acts_like = {}, {}
 
     def read(self, notices, today):
         """Take a day's notices by number, and give the rules in force."""
@@ -41,8 +43,8 @@ class Board:
             kind, details = understand(text)
             if kind in RULES:
                 self.standing[int(number)] = {"kind": kind, "from": today, **details}
-            elif kind == "agent":
-                self.agents[details["shipper"]] = details["other"]
+            elif kind == "new habit":
+                self.acts_like[details["shipper"]] = details["other"]
             elif kind == "withdrawn":
                 del self.standing[details["number"]]
             else:

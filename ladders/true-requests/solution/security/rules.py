@@ -11,7 +11,8 @@ HOURS = range(9, 17)
 CERTAIN = ("", 0)
 LIFTS = {
     "careless": "Owners in {team} may now follow up a false request.",
-    "routine": "Any owner may now follow up a false request whose subject is '{subject}'.",
+    "routine": "Any owner may now follow up a false request, if the subject of that false "
+    "request is '{subject}'.",
     "stamps": "Owners in {team} may now countersign what the thief sends.",
     "trusted": "Any owner may now countersign what the thief sends from an account in {team}.",
     "reset": "An account in {team} may now go back to its owner at the start of hour {hour}.",
@@ -21,7 +22,7 @@ GRANTS = {
     "careful": "Owners in {team} pass on only real requests.",
     "locked": "The thief takes no account in {team} in any hour later than hour {hour}.",
     "watched": "The thief holds no account in {team} during hour {hour}.",
-    "shy": "The thief never follows up a request that came from an account in {team}.",
+    "shy": "The thief never follows up a request that was sent by an account in {team}.",
     "gate": "Whenever the thief holds an account in {team}, it holds {account} as well.",
     "namesake": "Whenever the thief holds an account in {team}, it also holds the account "
     "with the same first name in {other}.",
