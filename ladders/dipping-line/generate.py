@@ -65,10 +65,13 @@ def generate(rng, level):
         jobs = draw_jobs(rng, count, customers, baths, most)
         gaps = gap_table(baths, jobs.values(), rules)
         budget = cost(nearest_first(gaps), gaps)
-        if budget < FORBIDDEN // 2 and not (level == 1 and can_be_guessed(gaps, budget)):
+        if budget >= FORBIDDEN // 2 or (level == 1 and can_be_guessed(gaps, budget)):
+            continue
+        # At low levels `nearest_first` passes. The room above the reference shrinks to 30%.
+        budget = min(budget, int(cost(best_order(gaps), gaps) * (1 + 2.4 / level)))
+        # Copying the jobs as they are listed must not pass.
+        if cost(range(1, count + 1), gaps) > budget:
             break
-    # Low levels let the plain order pass. The room above the reference shrinks to three tenths.
-    budget = min(budget, int(cost(best_order(gaps), gaps) * (1 + 2.4 / level)))
     rows = [["job", "customer", "metal", *baths]]
     rows += [[name, *groups, *map(str, times)] for name, (groups, times) in jobs.items()]
     return {
