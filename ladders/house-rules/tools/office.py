@@ -9,7 +9,8 @@ right = service.world["months"][month]
 
 def spelt_out(bundle):
     """Give a letter or a dot for every claim of the month."""
-    if len(bundle) <= len(right) and not re.search("[0-9]{5}", bundle):
+    # Spell out nothing huge. With a 0 on each side of every letter, a bundle is at its longest.
+    if len(bundle) <= 2 * len(right) + 1 and not re.search("[0-9]{5}", bundle):
         bundle = re.sub("[0-9]+", lambda number: "." * int(number[0]), bundle)
     if len(bundle) > len(right) or set(bundle) - set("ps.") or not bundle.strip("."):
         raise Refused(f"write p, s or a dot for each of up to {len(right)} claims, not all dots")
