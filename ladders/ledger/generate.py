@@ -5,6 +5,8 @@ from solution.notices import Notice
 
 ACCOUNTS = (4, 6, 10, 20, 40, 60, 80, 100)
 REGION = (4, 4, 8, 8, 16, 16, 16, 16)
+# How many further promises each month brings, for each region.
+NEW_PROMISES = {1: 1, 2: 2, 3: 0}
 # As in metadata.yaml. They cover the reference even if no notice after the first terms helps.
 CAPS = (700, 800, 900, 1000, 1100, 1500, 2500, 4800)
 
@@ -25,7 +27,8 @@ def generate(rng, level):
             lines.append(f"post B{b}-{a} {amount:+}\n")
         files[f"steps/step_{month}/journal.txt"] = "".join(lines)
         seen = [notice for notice in notices if notice.month <= month]
-        files[f"steps/step_{month}/notices.txt"], lines = bank.written(seen), []
+        files[f"steps/step_{month}/notices.txt"] = bank.written(seen)
+        lines = []
 
     fees = {branch: bank.charged(final, branch) for branch in range(1, count + 1)}
     balances = {(b, a): balance - fees[b] for (b, a), balance in balances.items()}
@@ -62,7 +65,7 @@ def draw_notices(rng, regions, accounts, level):
             ruled = (number,) in bank.figures_of(notices, "confirm", "withdraw")
             if notice.provisional and not ruled and (month == 3 or rng.random() < 0.6):
                 notices.append(Notice(month, rng.choice(("confirm", "withdraw")), (number,)))
-        for _ in range((0, 1, 2, 0)[month] * len(regions)):
+        for _ in range(NEW_PROMISES[month] * len(regions)):
             region = rng.choice(list(regions))
             promise = tighter(rng, region, regions[region], *scales[region])
             notices.append(Notice(month, *promise, level > 1 and rng.random() < 0.35))

@@ -57,9 +57,9 @@ class Evidence:
         figures = figures or self.figures[job]
         weights = {}
         for truth in (*dict.fromkeys(figures.values()), None):
-            slips = {(w.firm, figure) for w, figure in figures.items() if figure != truth}
+            wrong = {(w.firm, figure) for w, figure in figures.items() if figure != truth}
             # A firm has one wrong figure, which no other firm has.
-            if all(len(set(side)) == len(slips) for side in zip(*slips, strict=True)):
+            if all(len(set(side)) == len(wrong) for side in zip(*wrong, strict=True)):
                 weights[truth] = prod(
                     self.chance(w, job) if figure == truth else 1 - self.chance(w, job)
                     for w, figure in figures.items()
@@ -88,8 +88,8 @@ class Evidence:
         figures, truths = self.figures[job], self.truths(job)
         right, outcomes = self.chance(witness, job), {}
         for truth, weight in truths.items():
-            slips = (f for w, f in figures.items() if w.firm == witness.firm and f != truth)
-            for figure, odds in ((truth, right), (next(slips, None), 1 - right)):
+            wrong = (f for w, f in figures.items() if w.firm == witness.firm and f != truth)
+            for figure, odds in ((truth, right), (next(wrong, None), 1 - right)):
                 outcomes.setdefault(figure, [0, 0])[truth == figures[worker]] += weight * odds
         doubts = (sum(split) * doubt(split) for split in outcomes.values() if sum(split))
         return sum(doubts) / sum(truths.values())

@@ -79,9 +79,9 @@ def absorb(program, spec):
         jumps = Counter(
             (gaps[a] - gaps[b]) * (uses[a][item] - uses[b][item]) for a, b in borders[item]
         )
-        level = jumps.pop(0, 0)
+        smooth = jumps.pop(0, 0)
         for amount, count in jumps.most_common(1):
-            if count > level + 1:
+            if count > smooth + 1:
                 after = {
                     machine: gap - amount * uses[machine][item] for machine, gap in gaps.items()
                 }

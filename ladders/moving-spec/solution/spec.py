@@ -24,10 +24,8 @@ def read_machines(text):
 
 def replay(parts_file, machines_file, lines):
     """Give how things stand after these lines of the ticket files."""
-    spec, mistakes = (
-        Spec(parts_file, machines_file),
-        re.findall(r"(T\d+) was sent", " ".join(lines)),
-    )
+    spec = Spec(parts_file, machines_file)
+    mistakes = re.findall(r"(T\d+) was sent", " ".join(lines))
     for line in lines:
         name, *words = re.findall(r"\w+", line)
         if name == "Release":
