@@ -61,17 +61,19 @@ def generate(rng, level):
     customers = rng.sample(CUSTOMERS, level + 2)
     notices = write_notices(rng, NOTICES[level - 1], customers, baths, most)
     rules = list(standing(notices).values())
+    jobs = draw_jobs(rng, count, customers, baths, most)
     while True:
-        jobs = draw_jobs(rng, count, customers, baths, most)
         gaps = gap_table(baths, jobs.values(), rules)
         budget = cost(nearest_first(gaps), gaps)
         if budget >= FORBIDDEN // 2 or (level == 1 and can_be_guessed(gaps, budget)):
+            jobs = draw_jobs(rng, count, customers, baths, most)
             continue
         # At low levels `nearest_first` passes. The room above the reference shrinks to 30%.
         budget = min(budget, int(cost(best_order(gaps), gaps) * (1 + 2.4 / level)))
         # Copying the jobs as they are listed must not pass.
         if cost(range(1, count + 1), gaps) > budget:
             break
+        jobs = dict(rng.sample(list(jobs.items()), count))
     rows = [["job", "customer", "metal", *baths]]
     rows += [[name, *groups, *map(str, times)] for name, (groups, times) in jobs.items()]
     return {
