@@ -61,19 +61,20 @@ def generate(rng, level):
     customers = rng.sample(CUSTOMERS, level + 2)
     notices = write_notices(rng, NOTICES[level - 1], customers, baths, most)
     rules = list(standing(notices).values())
-    jobs = draw_jobs(rng, count, customers, baths, most)
     while True:
+        jobs = draw_jobs(rng, count, customers, baths, most)
         gaps = gap_table(baths, jobs.values(), rules)
         budget = cost(nearest_first(gaps), gaps)
-        if budget >= FORBIDDEN // 2 or (level == 1 and can_be_guessed(gaps, budget)):
-            jobs = draw_jobs(rng, count, customers, baths, most)
-            continue
-        # At low levels `nearest_first` passes. The room above the reference shrinks to 30%.
-        budget = min(budget, int(cost(best_order(gaps), gaps) * (1 + 2.4 / level)))
-        # Copying the jobs as they are listed must not pass.
-        if cost(range(1, count + 1), gaps) > budget:
+        if budget < FORBIDDEN // 2 and not (level == 1 and can_be_guessed(gaps, budget)):
             break
+    # At low levels `nearest_first` passes. The room above the reference shrinks to three tenths.
+    par = cost(best_order(gaps), gaps)
+    budget = min(budget, int(par * (1 + 2.4 / level)))
+    # Copying the jobs as they are listed must not pass. The reference breaks ties by that order.
+    while not par <= budget < cost(range(1, count + 1), gaps):
         jobs = dict(rng.sample(list(jobs.items()), count))
+        gaps = gap_table(baths, jobs.values(), rules)
+        par = cost(best_order(gaps), gaps)
     rows = [["job", "customer", "metal", *baths]]
     rows += [[name, *groups, *map(str, times)] for name, (groups, times) in jobs.items()]
     return {
