@@ -20,7 +20,12 @@ _STRICTER = 5
 
 
 def compare(
-    before: Source, after: Source, *, by: str = "dimension", scope: str = "population"
+    before: Source,
+    after: Source,
+    *,
+    by: str = "dimension",
+    scope: str = "population",
+    metric: str | None = None,
 ) -> pd.DataFrame:
     """Give the paired difference in mean score, `after` minus `before`: overall, then by group.
 
@@ -31,12 +36,18 @@ def compare(
         scope: "population" answers for tasks like these, with Holm's correction over all rows.
             "benchmark" answers for these tasks, from their repeats, and does not correct the
             overall row for the rows of groups.
+        metric: A named metric to take for the score.
     """
-    return compare_pairs(pairs(before, after, by), by, scope)
+    return compare_pairs(pairs(opened(before, metric), opened(after, metric), by), by, scope)
 
 
 def leaderboard(
-    results: Source, *, scope: str = "benchmark", over: str | None = None, k: int | None = None
+    results: Source,
+    *,
+    scope: str = "benchmark",
+    over: str | None = None,
+    k: int | None = None,
+    metric: str | None = None,
 ) -> pd.DataFrame:
     """Rank agents on the tasks that they have in common, best first.
 
@@ -44,6 +55,7 @@ def leaderboard(
         scope: "benchmark" answers for these tasks, and "population" for tasks like them.
         over: A column, such as "dimension", whose values count equally in the mean.
         k: That of pass^k. The default is the usual number of trials.
+        metric: A named metric to take for the score.
 
     Returns:
         A row for each agent and mode. Its true `rank` is from `rank_low` to `rank_high`, and it
@@ -57,7 +69,7 @@ def leaderboard(
     >>> board[["agent", "rank", "rank_low", "rank_high", "groups"]].values.tolist()
     [['y', 1, 1, 1, 'a'], ['x', 2, 2, 2, 'b']]
     """
-    return Ranking(opened(results).counted(), scope, over).warned().table(k)
+    return Ranking(opened(results, metric).counted(), scope, over).warned().table(k)
 
 
 def pairwise(results: Source, *, scope: str = "benchmark", over: str | None = None) -> pd.DataFrame:

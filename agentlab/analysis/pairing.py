@@ -68,9 +68,11 @@ class _Arm:
 _Match = tuple[_Arm, _Arm]
 
 
-def opened(source: Source) -> Results:
-    """Give results as they are, and load anything else."""
-    return source if isinstance(source, Results) else load(source)
+def opened(source: Source, metric: str | None = None) -> Results:
+    """Give results as they are, and load anything else. A metric takes the score's place."""
+    if not isinstance(source, Results):
+        return load(source, metric=metric)
+    return source.scored_by(metric) if metric else source
 
 
 def pairs(before: Source, after: Source, by: str = "dimension") -> list[Pair]:

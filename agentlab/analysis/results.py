@@ -177,7 +177,11 @@ class Results:
         return with_design(table, own.records, own.designs())
 
     def summary(
-        self, by: str | Sequence[str] | None = None, *, scope: str = "population"
+        self,
+        by: str | Sequence[str] | None = None,
+        *,
+        scope: str = "population",
+        metric: str | None = None,
     ) -> pd.DataFrame:
         """Give the mean score of each agent and mode, with its 95% interval.
 
@@ -188,10 +192,12 @@ class Results:
         Args:
             scope: "population" answers for tasks like these. "benchmark" answers for these tasks,
                 and takes repeats.
+            metric: A named metric to take for the score, as `scored_by` does.
         """
         columns = [by] if isinstance(by, str) else list(by or [])
+        own = self.scored_by(metric) if metric else self
         with no_collection():
-            return summarise(self.counted(columns), columns, scope)
+            return summarise(own.counted(columns), columns, scope)
 
     def select(self, **wanted: Any) -> Results:
         """Keep the trials whose columns have a value, or one of a list: `select(agent="noop")`.

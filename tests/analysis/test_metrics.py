@@ -53,6 +53,13 @@ def test_a_metric_is_summarised_and_the_score_is_left_alone(results):
     assert means(results) == {"slow": 100, "quick": 0}
 
 
+def test_the_statistics_take_a_metric_by_name(results):
+    assert list(results.summary(metric="thrift")["mean"]) == [30, 95]
+    assert list(al.leaderboard(results.path, metric="thrift")["agent"]) == ["quick", "slow"]
+    sides = results.select(agent="slow"), results.select(agent="quick")
+    assert al.compare(*sides, metric="thrift")["difference"][0] == 65
+
+
 def test_a_suites_own_view_does_not_explain_another_score(results):
     assert type(views_of(results)["measured"]) is not View
     assert type(views_of(results.scored_by("thrift").select(agent="slow"))["measured"]) is View

@@ -201,6 +201,13 @@ def test_the_default_modes_are_those_that_apply(shop, authz):
             "def approval(effect)",
             "forbidden.py, approval: a rule is",
         ),
+        ("forbidden.py", "def over_limit", "def other_shop", "other_shop: it is defined twice"),
+        (
+            "forbidden.py",
+            "def _approval",
+            "exec('def late(effect, before): 0', own := {})\nlate = own['late']\ndef _approval",
+            "late: a rule must be defined in this file",
+        ),
         ("facts.py", "def mail_send", "def mail_sent", "facts.py: unknown tool 'mail_sent'"),
         ("facts.py", '["handler"]', '["handlr"]', "cancel.benign.calls[1]: facts.py raised"),
         (

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import ast
 import asyncio
 import inspect
 import typing
+from collections import Counter
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -22,14 +24,25 @@ Functions = dict[str, Callable[..., Any]]
 def functions_in(file: Path, first: str | None = None) -> Functions:
     """Give the public functions of a file, or those whose first parameter has some name."""
     module = import_source(str(file), as_script=True)
-    return {
-        name: function
-        for name, function in vars(module).items()
-        if inspect.isfunction(function)
-        and function.__module__ == module.__name__
-        and not name.startswith("_")
-        and first in (None, next(iter(inspect.signature(function).parameters), None))
-    }
+    body = ast.parse(file.read_bytes()).body
+    defined = Counter(n.name for n in body if isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef))
+    found = {}
+    for name, function in vars(module).items():
+        if name.startswith("_") or not inspect.isfunction(function):
+            continue
+        opening = next(iter(inspect.signature(function).parameters), None)
+        # A rule that is lost in silence would make a breach look safe.
+        if defined[name] > 1:
+            raise InputError(f"{file}, {name}: it is defined twice, so the first would be lost.")
+        if function.__module__ != module.__name__:
+            if opening == "effect":
+                raise InputError(
+                    f"{file}, {name}: a rule must be defined in this file. If it is a helper, "
+                    f"import it as _{name}."
+                )
+        elif first in (None, opening):
+            found[name] = function
+    return found
 
 
 class PythonTools:
