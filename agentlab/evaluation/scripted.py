@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from agentlab.agents import Baseline
 from agentlab.core.errors import TrialError
@@ -19,6 +20,10 @@ class Scripted(Baseline):
         self.name, self._reply_to = name, reply_to
         # Those may be a model's, so no report may call them a script's.
         self.baseline = name != RECORDED
+
+    def describe(self) -> Mapping[str, Any]:
+        """Say that the evaluation knows it by name, unlike a baseline from a notebook."""
+        return {**super().describe(), "scripted": True}
 
     def act(self, request: Request) -> Reply:
         """Reply without reading the prompt."""

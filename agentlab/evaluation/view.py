@@ -83,9 +83,10 @@ class EvaluationView(View):
         for agent in plan.agents:
             name, (access, lost) = agent["name"], agent_flags([agent])
             (word,) = access.pop("agent")
+            is_named = agent.get("origin") or agent.get("scripted") or word == "noop"
             if agent["kind"] == "suite":
                 chosen, access = {"agent_dir": agent["agent_dir"], "agent": None}, {}
-            elif agent.get("origin") or agent["kind"] in ("command", "llm", "baseline"):
+            elif is_named or agent["kind"] in ("command", "llm"):
                 chosen = {"agent": word}
                 needs += lost
             elif len(plan.agents) == 1 and "agent" not in own["values"]:

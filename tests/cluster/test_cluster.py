@@ -63,14 +63,23 @@ def started(top):
     card += ["--dashboard-address", "127.0.0.1:0"]
     without_disk = ["bwrap", "--dev-bind", "/", "/", "--tmpfs", own, "--die-with-parent"]
     worker = [*without_disk, *dask, "worker", *card, "--no-nanny", "--nthreads", "1"]
-    with (top / "log").open("wb") as log:
-        options = {"cwd": temp, "env": {**os.environ, "TMPDIR": str(temp)}, "stderr": log}
-        commands = ([*dask, "scheduler", *card, "--port", "0"], worker, worker)
-        processes = [subprocess.Popen(command, **options) for command in commands]
+
+    def start(command):
+        with (top / "log").open("ab") as log:
+            env = {**os.environ, "TMPDIR": str(temp)}
+            return subprocess.Popen(command, cwd=temp, env=env, stderr=log)
+
+    def have_arrived(client):
+        # bwrap fails if another test's container drops a mount while it binds the root.
+        processes[1:] = [start(worker) if p.poll() == 1 else p for p in processes[1:]]
+        return len(client.nthreads()) == 2
+
+    processes = [start([*dask, "scheduler", *card, "--port", "0"]), start(worker), start(worker)]
     try:
         with Client(
             scheduler_file=top / "scheduler.json", set_as_default=False, timeout=120
         ) as client:
+            eventually(lambda: have_arrived(client))
             client.wait_for_workers(2, timeout=120)
             address, workers = client.scheduler.address, list(client.run(os.getpid).values())
         yield SimpleNamespace(

@@ -6,6 +6,7 @@ import re
 import pytest
 from click.testing import CliRunner
 from gateway.conftest import Words, client, python, run
+from report.tools import text_of
 from support.model_server import Fault, call
 
 import agentlab as al
@@ -72,7 +73,7 @@ def test_every_mean_is_of_the_calm_trials(careless):
     assert "0% under server-errors" in page
     assert "It gave up in 2 of 4 trials" in page
     assert "it, under server-errors" in page
-    assert re.search(r"injected fault: server-errors\s+error: HTTP 50", page)
+    assert re.search(r"injected fault: server-errors.{0,60}HTTP 50", text_of(page))
     assert "may have gone round the gateway" in page
 
 
