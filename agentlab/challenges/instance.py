@@ -14,6 +14,7 @@ from agentlab.core.records import Limits
 from agentlab.core.trees import copy_tree, make_folder
 from agentlab.core.trial import Trial
 
+_GENERATED = "instance"
 _NEVER_SHOWN = ("tests", "steps", "solution", "wrong", "wrong.yaml", "generate.py", ".git")
 
 
@@ -29,7 +30,7 @@ class Instance:
         """Generate the files for the trial's seed. Repeated calls share them."""
         if not challenge.is_generated:
             return cls(challenge, challenge.folder)
-        copy = Mount(trial.scratch / "instance", "/trial/challenge", writable=True)
+        copy = Mount(trial.scratch / _GENERATED, "/trial/challenge", writable=True)
         if not copy.source.exists():
             copy_tree(challenge.folder, copy.source)
             level = [str(challenge.level)] if challenge.level else []
@@ -39,6 +40,11 @@ class Instance:
             if ended.code:
                 raise TrialError(f"{challenge.folder / 'generate.py'} failed: {ended.last_words()}")
         return cls(challenge, copy.source)
+
+    def shared_with(self, trial: Trial) -> Instance:
+        """Hand the generated files to another trial of the same seed, which need not make them."""
+        copy_tree(self.folder, trial.scratch / _GENERATED)
+        return Instance.of(self.challenge, trial)
 
     def prompt(self, step: int, role: str | None) -> str:
         """Give a step's task. In a family it is the README, and then any text of the step's own."""

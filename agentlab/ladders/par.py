@@ -61,8 +61,8 @@ class Pars:
             cancel=trial.cancel,
         )
         with closing(own):
-            fresh = Instance.of(instance.challenge, own)
-            return grade(fresh, Episode(fresh, own).run(), own)
+            same = instance.shared_with(own)
+            return grade(same, Episode(same, own).run(), own)
 
 
 def _cost_of(reference: Outcome, challenge: Challenge) -> float:
