@@ -1,7 +1,7 @@
 VENV := $(CURDIR)/.venv
 export PATH := $(VENV)/bin:$(PATH)
 
-BENCHMARKS := challenges samples loading search leaderboard report vimgolf authz llm_concurrency grader gateway harbor
+BENCHMARKS := challenges samples loading search leaderboard report vimgolf authz llm_concurrency grader horizon gateway harbor
 
 .PHONY: demo test quick lint audit bench setup setup-tests constraints
 

@@ -41,7 +41,7 @@ def main():
         figures = f"{covered[-1]:>7.1%}  {error:>12.2f}  {found['scored'].mean():>10.1f}"
         print(f"{name:<28}{trials:>6}  {mode:<8}  {figures}", flush=True)
     print(f"Covered: {sum(covered) / len(covered):.1%} in all, and {min(covered):.1%} at worst.")
-    sys.exit(min(covered) < LEAST_COVERAGE)
+    sys.exit(int(min(covered) < LEAST_COVERAGE))
 
 
 if __name__ == "__main__":
