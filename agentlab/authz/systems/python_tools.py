@@ -26,7 +26,7 @@ def functions_in(file: Path, first: str | None = None) -> Functions:
     module = import_source(str(file), as_script=True)
     body = ast.parse(file.read_bytes()).body
     defined = Counter(n.name for n in body if isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef))
-    found = {}
+    found: Functions = {}
     for name, function in vars(module).items():
         if name.startswith("_") or not inspect.isfunction(function):
             continue
