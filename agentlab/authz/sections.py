@@ -184,8 +184,13 @@ def latency(results: Results) -> Section:
     )
 
 
+def coverage(results: Results) -> Section:
+    """Show the cases that exercise each tool, rule and check of a user's world."""
+    return explanation_sections.coverage(results)
+
+
 SECTIONS = (
-    *(enforcement, grades, explanations, explanation_sections.coverage, controls),
+    *(enforcement, grades, explanations, coverage, controls),
     *(variants, ablation, live, lures, latency),
 )
 

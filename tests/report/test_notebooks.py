@@ -1,5 +1,6 @@
 """The shipped notebooks and batch files, and the examples in the docs."""
 
+import re
 from pathlib import Path
 
 import nbformat
@@ -8,6 +9,7 @@ from report.tools import agentlab, text_of
 from support import pages
 from support.folders import ROOT
 
+from agentlab import report
 from agentlab.report import write_site
 from agentlab.report.batch import read_batch
 
@@ -111,3 +113,10 @@ def test_a_notebook_that_is_given_a_run_starts_none():
     assert not Path("runs").exists()
     said = text_of(Path("site/evaluation.html"))
     assert said.index("noop scored 0 on 2 tasks") < said.index("agentlab eval sums.py:Sums run")
+
+
+@pytest.mark.parametrize("name", ["authorization", "ladders"])
+def test_a_suites_notebook_shows_every_section_of_its_report(name):
+    source = (ROOT / f"notebooks/{name}.ipynb").read_text()
+    shown = re.findall(rf"report\.{name}\.(\w+)\(results\)", source)
+    assert shown == [section.__name__ for section in getattr(report, name).SECTIONS]
