@@ -36,7 +36,7 @@ def levels(results: Results) -> Section:
     """Show how success falls with the level."""
     uneven = "An adaptive run tries each family at other levels, so the rates mix them unevenly."
     drawn = figure(plots.climb, results) if results.trials["score"].notna().any() else None
-    return titled("Levels", uneven if _is_adaptive(results) else "", drawn)
+    return titled("Levels", uneven if is_adaptive(results) else "", drawn)
 
 
 def costs(results: Results) -> Section:
@@ -70,12 +70,12 @@ def costs(results: Results) -> Section:
 
 def leaderboard(results: Results) -> Section:
     """Rank by mean score, unless each agent met other levels."""
-    return Section() if _is_adaptive(results) else ranks.leaderboard(results)
+    return Section() if is_adaptive(results) else ranks.leaderboard(results)
 
 
 def spending(results: Results) -> Section:
     """Set mean scores against money and time, unless each agent met other levels."""
-    return Section() if _is_adaptive(results) else scores.spending(results)
+    return Section() if is_adaptive(results) else scores.spending(results)
 
 
 SECTIONS = (horizons, levels, costs, leaderboard, spending)
@@ -136,7 +136,3 @@ def _pair(names: Names, row: Figures) -> tuple[str, str]:
 
 def _is_scripted(results: Results, row: Figures) -> bool:
     return any(r["baseline"] for r in results.records if r["agent"] == row["agent"])
-
-
-def _is_adaptive(results: Results) -> bool:
-    return any(is_adaptive(run.plan) for run in results.runs)

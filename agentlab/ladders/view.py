@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from agentlab.analysis import Results, horizon
@@ -15,7 +15,6 @@ from agentlab.core.errors import InputError
 from agentlab.core.paths import bundled
 from agentlab.ladders.design import is_adaptive
 from agentlab.ladders.wording import level_of, range_of, ratio_of
-from agentlab.report.blocks import Section
 from agentlab.report.formatting import Names
 from agentlab.report.lab_hints import LabField, LabHints
 from agentlab.report.markup import Html
@@ -60,7 +59,7 @@ class LaddersHints(LabHints):
 
 
 class LaddersView(View):
-    """Horizons, and costs against par. Results that are scored by a metric get the default view."""
+    """Horizons, and costs against par."""
 
     title = "Ladders"
     sections_from = "agentlab.ladders.sections"
@@ -79,7 +78,7 @@ class LaddersView(View):
 
     def check(self, results: Results, flags: Flags) -> list[str]:
         """Refuse that gate to `resume` and `extend` too."""
-        if flags["fail_under"] is not None and any(is_adaptive(run.plan) for run in results.runs):
+        if flags["fail_under"] is not None and is_adaptive(results):
             return [_NO_GATE]
         return super().check(results, flags)
 
@@ -121,14 +120,6 @@ class LaddersView(View):
         if not results.trials["isolated"].all():
             said.append("Some trials ran with no isolation.")
         return "\n".join([table(_HEADS, lines), "", *said])
-
-    def sentences(self, results: Results) -> Iterator[str]:
-        """Give the findings."""
-        return View(self.name).sentences(results) if results.metric else super().sentences(results)
-
-    def sections(self, results: Results) -> Iterator[Section]:
-        """Give the plots and tables."""
-        return View(self.name).sections(results) if results.metric else super().sections(results)
 
     def terms(self, results: Results) -> Mapping[str, str]:
         """Explain the words of a ladder."""
